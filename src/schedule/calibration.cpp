@@ -17,8 +17,9 @@ void Calibration::after_pilots() {
   if (is_hurried() || (!is_shaped() && !needs_verdict())) return next_trial();
   task_ = Task::survey;
   const double steps = needs_verdict() ? 32 * expected_autocorrelation_time() : 0;
-  const SinkPlan window =
-      fit_window(plan_, static_cast<int>(std::clamp(steps, 256.0, 256.0 + 128 * plan_.dimension)));
+  const SinkPlan window = fit_window(
+      plan_,
+      {.least_steps = static_cast<int>(std::clamp(steps, 256.0, 256.0 + 128 * plan_.dimension))});
   Leg& leg = begin_frozen_segment(steps_of(window) / 2);
   leg.segment_end = steps_of(window);
   leg.sink = window;

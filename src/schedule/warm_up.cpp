@@ -120,8 +120,8 @@ void WarmUp::begin_fit_window() {
   // A replica needs many sweeps to cross the ladder, and swap rates need them to be estimated.
   const int for_ladder =
       plan_.rungs == 1 ? 0 : std::min(64 << std::min(windows_, 8), 32 * plan_.rungs);
-  SinkPlan window =
-      fit_window(plan_, tuning_.mixture.size() <= 1, std::max(least_window_steps_, for_ladder));
+  SinkPlan window = fit_window(plan_, {.has_one_component = tuning_.mixture.size() <= 1,
+                                       .least_steps = std::max(least_window_steps_, for_ladder)});
   const std::int64_t budget = warm_up_budget();
   while (window.points() > 16 * plan_.dimension + 64 && window.capacity > 2 &&
          steps_of(window) > budget / 8) {

@@ -21,16 +21,21 @@ inline SinkPlan climb_window(const Plan& plan) {
   return {chains, moves + 1, 0, d + 2, 0, std::max(24, 4 * d)};
 }
 
-/// Enough points to fit a mixture, over at least `steps` steps. Their number stays the same
-/// however many chains there are, which bounds the host's work.
-inline SinkPlan fit_window(const Plan& plan, bool is_normal = false, int steps = 0) {
+struct FitWindowSize {
+  bool has_one_component = false;
+  int least_steps = 0;
+};
+
+/// Enough points to fit a mixture. Their number stays the same however many chains there are,
+/// which bounds the host's work.
+inline SinkPlan fit_window(const Plan& plan, FitWindowSize size = {}) {
   const int d = plan.dimension;
   const int usual = plan.chains >= 128 ? std::max(256 * d, 1024) : std::max(96 * d, 192);
   // Components that reach into the tails rest on the rarest points.
-  const int points = std::min(is_normal ? usual : 4 * usual, 4096);
+  const int points = std::min(size.has_one_component ? usual : 4 * usual, 4096);
   const int chains = std::min(plan.chains, std::min(usual, 4096) / 2);
   const int draws = (points - 1) / chains + 1;
-  const int every = std::max(4, (std::max({32, 4 * d, steps}) - 1) / draws + 1);
+  const int every = std::max(4, (std::max({32, 4 * d, size.least_steps}) - 1) / draws + 1);
   return {chains, draws, 0, d + 2, every - 1, every};
 }
 

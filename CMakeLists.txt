@@ -23,6 +23,7 @@ if(MANYCHAIN_INSTALL OR MANYCHAIN_CLI)
   include(GNUInstallDirs)
 endif()
 include(cmake/Components.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
 

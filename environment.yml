@@ -12,6 +12,7 @@ dependencies:
   - make
   - ninja
   - pkg-config
+  - cereal
   - cli11
   - eigen
   - fast_float

@@ -8,4 +8,7 @@ function(manychain_benchmark name)
   target_link_libraries(bench_${name} PRIVATE manychain_archive benchmark::benchmark_main)
 endfunction()
 
-manychain_add_folders(diagnostics hpc io sampler)
+add_subdirectory(diagnostics)
+add_subdirectory(hpc)
+add_subdirectory(io)
+add_subdirectory(sampler)

@@ -69,7 +69,7 @@ def ours(
     arguments: Sequence[object], dimension: int, variables: int, rows: int = 0
 ) -> dict[str, float]:
     include = ROOT / "include"
-    header = (include / "manychain/core/launch.hpp").read_text()
+    header = (include / "manychain/detail/core/launch.hpp").read_text()
     writer = build(BENCH / "tracer/launch.cpp", ["c++", "-std=c++20", f"-I{include}"], header)
 
     def launch(steps: int) -> State:

@@ -15,26 +15,18 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(manychain_settings INTERFACE)
-target_include_directories(manychain_settings INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(manychain_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(manychain_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-psabi -fno-math-errno>)
 target_link_libraries(manychain_settings INTERFACE OpenMP::OpenMP_CXX fmt::fmt)
 
-# One folder of src/: an object library manychain_<name> that becomes part of the library.
+# An object library manychain_<name> that becomes part of the library. It belongs to the layer of
+# the current folder; see Layers.cmake.
 function(manychain_component name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_library(manychain_${name} OBJECT ${ARG_SOURCES})
   set_target_properties(manychain_${name} PROPERTIES UNITY_BUILD ON)
-  target_link_libraries(manychain_${name} PUBLIC manychain_settings ${ARG_LINK})
+  get_filename_component(layer ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  target_link_libraries(manychain_${name} PUBLIC manychain_layer_${layer} ${ARG_LINK})
   set_property(GLOBAL APPEND PROPERTY MANYCHAIN_COMPONENTS manychain_${name})
 endfunction()
-
-# Adds the subfolders of the current folder that have a CMakeLists.txt.
-macro(manychain_add_folders)
-  foreach(folder ${ARGN})
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endmacro()

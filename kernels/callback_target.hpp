@@ -1,9 +1,9 @@
 #pragma once
 
-#include <manychain/core/kernel.hpp>
-#include <manychain/math/constraints.hpp>
+#include <manychain/detail/core/kernel.hpp>
+#include <manychain/detail/math/constraints.hpp>
 
-#include "callback_kernels.hpp"
+#include "kernels/callback_kernels.hpp"
 
 namespace manychain {
 inline namespace MANYCHAIN_ISA {

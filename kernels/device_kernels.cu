@@ -8,10 +8,10 @@
 #include <thrust/system/cuda/memory_resource.h>
 #endif
 
-#include <manychain/core/cuda_queue.hpp>
+#include <manychain/detail/core/cuda_queue.hpp>
 
-#include "callback_target.hpp"
-#include "device_kernels.hpp"
+#include "kernels/callback_target.hpp"
+#include "kernels/device_kernels.hpp"
 
 namespace manychain::detail {
 namespace {

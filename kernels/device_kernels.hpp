@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "utilities.hpp"
+#include "kernels/utilities.hpp"
 
 // The part of the CUDA back end that nvcc compiles. Failures arrive as Thrust's exceptions.
 namespace manychain::detail {

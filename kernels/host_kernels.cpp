@@ -1,8 +1,8 @@
 // Nothing from the standard library may be used here: the linker could pick this file's AVX2 copy
 // of an inline function for the whole program.
-#include "host_kernels.hpp"
+#include "kernels/host_kernels.hpp"
 
-#include "callback_target.hpp"
+#include "kernels/callback_target.hpp"
 
 namespace manychain::detail {
 namespace {

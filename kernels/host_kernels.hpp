@@ -1,6 +1,6 @@
 #pragma once
 
-#include "callback_kernels.hpp"
+#include "kernels/callback_kernels.hpp"
 
 namespace manychain::detail {
 

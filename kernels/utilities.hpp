@@ -1,6 +1,6 @@
 #pragma once
 
-#include <manychain/core/launch.hpp>
+#include <manychain/detail/core/launch.hpp>
 
 // The work on stored chains that needs no target. A task is a set of independent items, each done
 // by one thread in a fixed order, so a result never depends on how the items are spread.

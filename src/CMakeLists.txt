@@ -1,4 +1,16 @@
-manychain_add_folders(support diagnostics json io report backend target model tuning schedule run jobs capi)
+add_subdirectory(support)
+add_subdirectory(diagnostics)
+add_subdirectory(json)
+add_subdirectory(io)
+add_subdirectory(report)
+add_subdirectory(backend)
+add_subdirectory(target)
+add_subdirectory(model)
+add_subdirectory(tuning)
+add_subdirectory(schedule)
+add_subdirectory(run)
+add_subdirectory(jobs)
+add_subdirectory(capi)
 get_property(components GLOBAL PROPERTY MANYCHAIN_COMPONENTS)
 
 # The program and the tests link the archive: it starts faster, and shows its internals.
@@ -28,11 +40,11 @@ endif()
 if(MANYCHAIN_MPI AND MPI_C_FOUND)
   manychain_shared_library(manychain_mpi mpi capi/mpi.cpp)
   target_link_libraries(manychain_mpi PUBLIC manychain $<BUILD_INTERFACE:MPI::MPI_C>
-                                      PRIVATE manychain_settings)
+                                      PRIVATE manychain_layer_capi)
   # MPI's C++ bindings are obsolete, and would need one more library.
   target_compile_definitions(manychain_mpi PUBLIC MANYCHAIN_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
 
 if(MANYCHAIN_CLI)
-  manychain_add_folders(cli)
+  add_subdirectory(cli)
 endif()

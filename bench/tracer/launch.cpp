@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstdio>
-#include <manychain/core/launch.hpp>
+#include <manychain/detail/core/launch.hpp>
 #include <span>
 #include <string>
 

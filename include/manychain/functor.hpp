@@ -4,10 +4,10 @@
 #error "manychain rejects points by NaN and -infinity, so add -fno-fast-math for this file"
 #endif
 
-#include <manychain/compiled_functor.hpp>
-#include <manychain/core/functor_target.hpp>
-#include <manychain/math/algebra.hpp>
-#include <manychain/math/densities.hpp>
+#include <manychain/detail/compiled_functor.hpp>
+#include <manychain/detail/core/functor_target.hpp>
+#include <manychain/detail/math/algebra.hpp>
+#include <manychain/detail/math/densities.hpp>
 #include <manychain/run.hpp>
 #include <string>
 #include <type_traits>
@@ -16,7 +16,7 @@
 
 #if defined(__CUDACC__) || defined(MANYCHAIN_EMULATED_CUDA)
 #define MANYCHAIN_FUNCTOR_HAS_GPU
-#include <manychain/core/cuda_queue.hpp>
+#include <manychain/detail/core/cuda_queue.hpp>
 #endif
 
 namespace manychain {

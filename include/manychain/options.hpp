@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -17,6 +18,9 @@ namespace manychain {
 enum class Device { automatic, cuda, cpu };
 enum class Move { automatic, gaussian, uniform, independence, custom };
 enum class Precision { double_, single };
+
+/// What `--move` calls each Move, in their order.
+inline constexpr std::array move_names = {"auto", "gaussian", "uniform", "independence", "custom"};
 
 struct Progress {
   std::string_view phase;  ///< "compiling", "warm-up", "sampling" or "annealing"

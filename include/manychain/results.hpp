@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <manychain/draws.hpp>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +18,34 @@ namespace manychain {
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// Why a run did not converge. docs/verdict.md gives the rules of each kind.
+enum class ReasonKind {
+  chains_disagree,
+  still_drifting,
+  stuck,
+  possibly_improper,
+  too_few_draws,
+  not_finite,
+  rounding,
+  too_few_round_trips,
+  out_of_time,
+  bad_input,
+};
+
+/// In the order of ReasonKind, which checkpoints store: a new kind goes last.
+inline constexpr std::array<std::string_view, 10> reason_kind_names = {
+    "chains disagree", "still drifting", "stuck",    "possibly improper",
+    "too few draws",   "not finite",     "rounding", "too few round trips",
+    "out of time",     "bad input"};
+
+/// The words that a reason of this kind begins with, as `reason_kinds` has them in JSON.
+constexpr std::string_view name_of(ReasonKind kind) {
+  return reason_kind_names[static_cast<std::size_t>(kind)];
+}
+
+// A result lists its fields once, in `for_each_field`, which every writer follows. A checkpoint
+// stores as many fields as its release had, so a new field goes last in its list.
 
 struct VariableSummary {
   std::string name;
@@ -30,6 +60,20 @@ struct VariableSummary {
   double ess = undefined;
   double rhat = undefined;
   double rhat_nested = undefined;
+
+  static constexpr void for_each_field(auto visit) {
+    visit("mean", &VariableSummary::mean);
+    visit("sd", &VariableSummary::sd);
+    visit("mcse_mean", &VariableSummary::mcse_mean);
+    visit("q025", &VariableSummary::q025);
+    visit("q05", &VariableSummary::q05);
+    visit("q50", &VariableSummary::q50);
+    visit("q95", &VariableSummary::q95);
+    visit("q975", &VariableSummary::q975);
+    visit("ess", &VariableSummary::ess);
+    visit("rhat", &VariableSummary::rhat);
+    visit("rhat_nested", &VariableSummary::rhat_nested);
+  }
 };
 
 /// What the chains of one group found. It is the whole answer for one seed and data set.
@@ -43,6 +87,20 @@ struct Posterior {
   std::int64_t nan_count = 0;        ///< proposals rejected because the log-density was NaN
   std::vector<double> first_nan;     ///< the first such point, in the order of `variables`
   std::vector<VariableSummary> variables;
+  std::vector<ReasonKind> reason_kinds;  ///< one for each of `reasons`
+
+  static constexpr void for_each_field(auto visit) {
+    visit("seed", &Posterior::seed);
+    visit("warmup", &Posterior::warmup);
+    visit("steps", &Posterior::steps);
+    visit("acceptance", &Posterior::acceptance);
+    visit("converged", &Posterior::converged);
+    visit("reasons", &Posterior::reasons);
+    visit("nan_count", &Posterior::nan_count);
+    visit("first_nan", &Posterior::first_nan);
+    visit("variables", &Posterior::variables);
+    visit("reason_kinds", &Posterior::reason_kinds);
+  }
 
   /// Throws InputError if there is no such variable.
   [[nodiscard]] MANYCHAIN_API const VariableSummary& operator[](const std::string& name) const;
@@ -71,6 +129,12 @@ struct Tempering {
   std::vector<double> inverse_temperatures;  ///< from 1, the target, to 0, the reference
   std::vector<double> swap_rates;            ///< between neighbours
   std::int64_t round_trips = 0;              ///< over all chains
+
+  static constexpr void for_each_field(auto visit) {
+    visit("inverse_temperatures", &Tempering::inverse_temperatures);
+    visit("swap_rates", &Tempering::swap_rates);
+    visit("round_trips", &Tempering::round_trips);
+  }
 };
 
 /// Draws in the memory of the device that made them: [variable][chain][draw].

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "utilities.hpp"
+#include "kernels/utilities.hpp"
 
 namespace manychain::detail {
 

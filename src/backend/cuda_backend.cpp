@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <manychain/core/cuda_queue.hpp>
+#include <manychain/detail/core/cuda_queue.hpp>
 #include <manychain/error.hpp>
 #include <map>
 
 #include "backend/backend.hpp"
 #include "backend/quantiles.hpp"
 #include "backend/tasks.hpp"
-#include "device_kernels.hpp"
+#include "kernels/device_kernels.hpp"
 
 namespace manychain::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include <manychain/error.hpp>
 
 #include "backend/backend.hpp"
-#include "callback_kernels.hpp"
+#include "kernels/callback_kernels.hpp"
 
 namespace manychain::detail {
 

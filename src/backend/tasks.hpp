@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "utilities.hpp"
+#include "kernels/utilities.hpp"
 
 namespace manychain::detail {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "callback_kernels.hpp"
 #include "capi/guard.hpp"
 #include "capi/handles.hpp"
+#include "kernels/callback_kernels.hpp"
 
 using namespace manychain;
 using namespace manychain::capi;

@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 add_library(manychain_terminal OBJECT progress.cpp tables.cpp text.cpp)
 set_target_properties(manychain_terminal PROPERTIES UNITY_BUILD ON)
 target_compile_options(manychain_terminal PRIVATE $<$<CONFIG:Release>:-Og>)
-target_link_libraries(manychain_terminal PRIVATE manychain_settings)
+target_link_libraries(manychain_terminal PUBLIC manychain_layer_cli)
 
 add_executable(manychain_cli arguments.cpp commands.cpp examples.cpp launch.cpp main.cpp values.cpp)
 # The MPI module is found beside the program in the build folder, and in the library folder once
@@ -29,7 +29,7 @@ if(TARGET manychain_mpi)
   set_target_properties(manychain_launch_mpi PROPERTIES
     UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_options(manychain_launch_mpi PRIVATE LINKER:--as-needed)
-  target_link_libraries(manychain_launch_mpi PRIVATE manychain_settings MPI::MPI_C)
+  target_link_libraries(manychain_launch_mpi PRIVATE manychain_layer_cli MPI::MPI_C)
   target_compile_definitions(manychain_launch_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   add_dependencies(manychain_cli manychain_launch_mpi)
 endif()

@@ -11,6 +11,5 @@ endif()
 
 # The library carries the headers that model files are compiled with, so it needs no files.
 set(base ${PROJECT_SOURCE_DIR}/include)
-file(GLOB headers CONFIGURE_DEPENDS
-  ${base}/manychain/core/* ${base}/manychain/lanes/* ${base}/manychain/math/* ${base}/manychain/model/*)
+file(GLOB headers CONFIGURE_DEPENDS ${base}/manychain/detail/*/*)
 manychain_embed(manychain_model model_headers BASE ${base} FILES ${headers})

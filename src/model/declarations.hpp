@@ -1,6 +1,6 @@
 #pragma once
 
-#include <manychain/model/describer.hpp>
+#include <manychain/detail/model/describer.hpp>
 #include <memory>
 #include <string>
 #include <utility>

@@ -136,7 +136,7 @@ std::string KernelTable::source(const ModelCode& code, const KernelRequest& requ
   // Optimisation reports the log-density itself, constants included.
   const bool drops = drops_constants_ && request.with_jacobian;
   return fmt::format(
-      "{}{}{}#include <manychain/model/table_types.hpp>\n"
+      "{}{}{}#include <manychain/detail/model/table_types.hpp>\n"
       "namespace manychain::model::table {{\n"
       "using Element = {};\n"
       "constexpr int dimension = {}, parameters = {}, variables = {};\n"

@@ -43,10 +43,10 @@ ModelCode::ModelCode(std::string source, std::string name)
 
 std::string ModelCode::wrapped(const char* prelude, const char* entry, bool branches) const {
   return fmt::format(
-      "{}#include <manychain/model/{}.hpp>\n"
-      "#include <manychain/model/optional_functions.hpp>\n"
+      "{}#include <manychain/detail/model/{}.hpp>\n"
+      "#include <manychain/detail/model/optional_functions.hpp>\n"
       "namespace manychain::model::user {{\n#line 1 \"{}\"\n{}\n\n}}\n"
-      "#line 1 \"entry\"\n#include <manychain/model/{}.hpp>\n",
+      "#line 1 \"entry\"\n#include <manychain/detail/model/{}.hpp>\n",
       branches ? "#define MANYCHAIN_MODEL_BRANCHES\n" : "", prelude, model_placeholder, source_,
       entry);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <manychain/model/describer.hpp>
+#include <manychain/detail/model/describer.hpp>
 #include <memory>
 #include <string>
 
@@ -16,7 +16,7 @@ class ModelCode {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const model::Module& module() const { return *module_; }
 
-  /// The user's text between two of our headers in manychain/model/.
+  /// The user's text between two of our headers in manychain/detail/model/.
   [[nodiscard]] std::string wrapped(const char* prelude, const char* entry, bool branches) const;
 
  private:

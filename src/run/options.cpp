@@ -17,8 +17,7 @@ template <class Enum>
 constexpr auto choices() {
   if constexpr (std::is_same_v<Enum, Device>) return std::array{"auto", "cuda", "cpu"};
   if constexpr (std::is_same_v<Enum, Precision>) return std::array{"double", "single"};
-  if constexpr (std::is_same_v<Enum, Move>)
-    return std::array{"auto", "gaussian", "uniform", "independence", "custom"};
+  if constexpr (std::is_same_v<Enum, Move>) return move_names;
 }
 
 template <class T>

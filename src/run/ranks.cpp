@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <manychain/core/launch.hpp>
+#include <manychain/detail/core/launch.hpp>
 #include <manychain/error.hpp>
 
 namespace manychain::detail {

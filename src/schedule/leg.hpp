@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "kernels/utilities.hpp"
 #include "support/archive.hpp"
 #include "target/source.hpp"
 #include "tuning/component.hpp"
 #include "tuning/snapshots.hpp"
-#include "utilities.hpp"
 
 // The seam between a group's algorithm and whatever runs it: a Leg goes down, and an Observation
 // comes back.

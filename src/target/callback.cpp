@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <manychain/detail/math/constraints.hpp>
 #include <manychain/error.hpp>
-#include <manychain/math/constraints.hpp>
 
-#include "host_kernels.hpp"
+#include "kernels/host_kernels.hpp"
 #include "target/source.hpp"
 
 namespace manychain::detail {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <manychain/compiled_functor.hpp>
+#include <manychain/detail/compiled_functor.hpp>
 #include <manychain/error.hpp>
 
 #include "target/source.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <manychain/core/launch.hpp>
+#include <manychain/detail/core/launch.hpp>
 #include <span>
 #include <vector>
 

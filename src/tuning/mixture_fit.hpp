@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "host_kernels.hpp"
+#include "kernels/host_kernels.hpp"
 #include "tuning/component.hpp"
 #include "tuning/snapshots.hpp"
 

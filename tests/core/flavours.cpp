@@ -1,11 +1,11 @@
 #include "flavours.hpp"
 
 #include <bit>
-#include <manychain/core/chain.hpp>
-#include <manychain/core/noise.hpp>
-#include <manychain/math/algebra.hpp>
-#include <manychain/math/constraints.hpp>
-#include <manychain/math/densities.hpp>
+#include <manychain/detail/core/chain.hpp>
+#include <manychain/detail/core/noise.hpp>
+#include <manychain/detail/math/algebra.hpp>
+#include <manychain/detail/math/constraints.hpp>
+#include <manychain/detail/math/densities.hpp>
 
 namespace core_test {
 namespace {

@@ -35,4 +35,4 @@ inline constexpr struct {
 THRUST_NAMESPACE_END
 
 #include "backend/cuda_backend.cpp"
-#include "device_kernels.cu"
+#include "kernels/device_kernels.cu"

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <manychain/core/cuda_queue.hpp>
+#include <manychain/detail/core/cuda_queue.hpp>
 #include <manychain/error.hpp>
 #include <manychain/run.hpp>
 

@@ -12,9 +12,9 @@
 #include <set>
 
 #include "device.hpp"
+#include "kernels/utilities.hpp"
 #include "model/cache.hpp"
 #include "support/atomic_file.hpp"
-#include "utilities.hpp"
 
 uint3 threadIdx, blockIdx, blockDim, gridDim;
 

@@ -1,0 +1,37 @@
+# The layers, from the bottom up. The code of a folder can include only its own headers, the
+# headers of the layers that it uses and of those below them, and the installed headers.
+
+# Gives `folder` the interface target manychain_layer_<name>. Its include path is a folder of the
+# build that holds one link, so no other layer can be reached through it.
+function(manychain_layer folder)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  get_filename_component(name ${folder} NAME)
+  set(window ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${window})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${window}/${name} SYMBOLIC)
+  add_library(manychain_layer_${name} INTERFACE)
+  target_include_directories(manychain_layer_${name} INTERFACE ${window})
+  target_link_libraries(manychain_layer_${name} INTERFACE manychain_settings)
+  foreach(lower ${ARG_USES})
+    if(NOT TARGET manychain_layer_${lower})
+      message(FATAL_ERROR "The layer ${name} uses ${lower}, which is not below it")
+    endif()
+    target_link_libraries(manychain_layer_${name} INTERFACE manychain_layer_${lower})
+  endforeach()
+endfunction()
+
+manychain_layer(kernels)
+manychain_layer(src/support)
+manychain_layer(src/diagnostics)
+manychain_layer(src/json)
+manychain_layer(src/io USES support)
+manychain_layer(src/report USES support)
+manychain_layer(src/backend USES kernels support)
+manychain_layer(src/target USES backend)
+manychain_layer(src/model USES target)
+manychain_layer(src/tuning USES kernels support)
+manychain_layer(src/schedule USES diagnostics target tuning)
+manychain_layer(src/run USES io schedule)
+manychain_layer(src/jobs USES run)
+manychain_layer(src/capi USES run)
+manychain_layer(src/cli USES json support)

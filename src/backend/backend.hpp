@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <manychain/error.hpp>
 #include <manychain/options.hpp>
 #include <manychain/run.hpp>
 #include <memory>
@@ -36,10 +37,13 @@ class Backend {
 
   /// Uninitialised, and aligned for any vector.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+  /// The caller may change or free `from` as soon as this returns.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void wait() = 0;
 
+  /// A launch of no chains does no work, but fails if the kernel cannot run here.
   virtual void run(const launch::Kernel& kernel, const launch::Launch& launch, int jobs) = 0;
   virtual void run(std::span<const Task> tasks) = 0;
 
@@ -90,7 +94,16 @@ int thread_count(const Options& options);
 std::size_t host_memory();
 
 std::unique_ptr<Backend> make_cpu_backend(int threads);
-/// Throws InputError with the reason if there is no usable GPU.
+
+/// The machine has no NVIDIA driver, or this build has no CUDA, so nobody expects a GPU to be used.
+class NoGpu : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Throws NoGpu, or InputError with the reason, unless a driver offers a GPU. It makes no context.
+void require_gpu();
+/// Throws likewise, and if the chosen GPU cannot be used.
 std::unique_ptr<Backend> make_cuda_backend(const Options& options);
 
 DeviceInfo describe_cpu();

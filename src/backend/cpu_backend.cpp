@@ -17,6 +17,8 @@
 namespace manychain::detail {
 namespace {
 
+constexpr std::size_t huge_page = 2U << 20U;
+
 /// As `run_item` for each, but with a copy's divisions taken out of its inner loop.
 void run_items(const Task& task, i64 first, i64 end) {
   if (task.kind != Task::copy) {
@@ -51,12 +53,19 @@ class CpuBackend final : public Backend {
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     // In a short run, faulting in small pages costs as much as the sampling.
-    constexpr std::size_t huge_page = 2U << 20U;
     const bool is_large = bytes >= huge_page;
     const std::align_val_t alignment{is_large ? huge_page : 256};
     void* const memory = ::operator new(bytes, alignment);
     if (is_large) ::madvise(memory, bytes, MADV_HUGEPAGE);
     return {memory, [alignment](void* old) { ::operator delete(old, alignment); }};
+  }
+  void zero(void* memory, std::size_t bytes) override {
+    // The first write to a page faults it in, which is most of the cost, so threads share that.
+    const auto pages = static_cast<std::int64_t>((bytes + huge_page - 1) / huge_page);
+    parallel_for(pages, threads_, [&](std::size_t page) {
+      const std::size_t first = page * huge_page;
+      std::memset(static_cast<char*>(memory) + first, 0, std::min(huge_page, bytes - first));
+    });
   }
   void upload(void* to, const void* from, std::size_t bytes) override { download(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) override {

@@ -36,7 +36,7 @@ int count_gpus() {
   if (status == cudaSuccess && count > 0) return count;
   cudaGetLastError();
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-    throw InputError("no NVIDIA driver found");
+    throw NoGpu("no NVIDIA driver found");
   }
   if (status == cudaErrorInsufficientDriver) {
     throw InputError(fmt::format("the NVIDIA driver supports CUDA {}.{}, but this build needs {}.0",
@@ -115,6 +115,9 @@ class CudaBackend final : public Backend {
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     return through_thrust("allocating", [&] { return allocate_on_device(bytes); });
   }
+  void zero(void* memory, std::size_t bytes) override {
+    if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
+  }
   void upload(void* to, const void* from, std::size_t bytes) override {
     // From pageable memory, the call returns once the bytes have been staged.
     if (bytes == 0) return;
@@ -128,14 +131,14 @@ class CudaBackend final : public Backend {
   void wait() override { check(cudaStreamSynchronize(stream_), "running a kernel"); }
 
   void run(const launch::Kernel& kernel, const launch::Launch& launch, int jobs) override {
-    if (launch.chains == 0 || jobs == 0) return;
+    if (jobs == 0) return;
     // Few chains go in blocks of one warp, which spreads them over every multiprocessor.
     const bool is_full = std::int64_t{launch.chains} * jobs >=
                          2LL * launch::max_block_size * properties_.multiProcessorCount;
     const unsigned block =
         is_full && launch.chains > 3 * launch::tile ? launch::max_block_size : launch::tile;
-    const launch::Grid grid{(launch.chains + block - 1) / block, static_cast<unsigned>(jobs),
-                            block};
+    const launch::Grid grid{std::max(1U, (launch.chains + block - 1) / block),
+                            static_cast<unsigned>(jobs), block};
     check(kernel.queue(kernel.function, launch, grid, stream_), "launching a kernel");
   }
 
@@ -259,6 +262,8 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
+
+void require_gpu() { count_gpus(); }
 
 std::unique_ptr<Backend> make_cuda_backend(const Options& options) {
   return std::make_unique<CudaBackend>(options);

@@ -140,7 +140,8 @@ void add_traces(CalibrateResult& result, const Binding& binding, Plan plan, cons
   options.max_time.reset();
   options.progress = {};
   Session session(options);
-  session.open(binding, "calibrate");
+  const auto same_plan = [&](Device) { return plan; };
+  session.open(binding, same_plan, "calibrate");
   if (plan.starts.points <= 1) plan.chains = 4;
   plan.rungs = 1;
   plan.trace = true;
@@ -165,11 +166,14 @@ CalibrateResult run_calibration(Session& session, const Target& target,
   const double shape_size = grid.precondition ? Component(info.dimension()).layout().size() : 0;
   check_results_fit(grid.seeds, 8 * (grid.count * (3.0 * info.parameters + 16) + shape_size),
                     "fewer --step-sizes");
-  session.open(binding, "calibrate",
+  const auto plan_on = [&](Device device) {
+    return plan_for(options, binding.only_target(), device, move);
+  };
+  session.open(binding, plan_on, "calibrate",
                {{"--step-sizes", fmt::format("{}:{}:{}", grid.low, grid.high, grid.count)},
                 {"--seeds", std::to_string(grid.seeds)},
                 {"--precondition", grid.precondition ? "on" : "off"}});
-  const Plan plan = plan_for(options, binding.only_target(), session.device(), move);
+  const Plan plan = plan_on(session.device());
   std::vector<Group> groups(grid.seeds);
   for (std::size_t r = 0; r < groups.size(); ++r) groups[r].seed = options.seed + r;
   const std::vector<SeedTrials> seeds = finished_seeds(

@@ -31,9 +31,11 @@ OptimizeResult optimize(const Target& target, const Options& options) {
   detail::Session session(options);
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target);
-    session.open(binding, "optimize");
-    const detail::Plan plan =
-        detail::annealing_plan(options, binding.only_target(), session.device());
+    const auto plan_on = [&](Device device) {
+      return detail::annealing_plan(options, binding.only_target(), device);
+    };
+    session.open(binding, plan_on, "optimize");
+    const detail::Plan plan = plan_on(session.device());
     const detail::Group group{options.seed};
     const auto outcomes = session.run(plan, {&group, 1}, detail::make_schedule<detail::Annealing>);
     detail::Optimum optimum;

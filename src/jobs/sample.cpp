@@ -9,8 +9,11 @@ SampleResult sample(const Target& target, const Options& options) {
   detail::Session session(options);
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target);
-    session.open(binding, "sample");
-    detail::Plan plan(options, binding.only_target(), session.device());
+    const auto plan_on = [&](Device device) {
+      return detail::Plan(options, binding.only_target(), device);
+    };
+    session.open(binding, plan_on, "sample");
+    detail::Plan plan = plan_on(session.device());
     // Whoever resumes a run may want outputs that were not asked for when it began.
     if (!options.checkpoint.empty()) plan.return_draws = plan.trace = true;
     const detail::Group group{options.seed};

@@ -10,7 +10,11 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
   detail::Session session(options);
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target, column);
-    session.open(binding, "sample", {{"--by", column}});
+    const auto plan_on = [&](Device device, const detail::BoundTarget& bound) {
+      return detail::Plan(options, bound, device, {32, 32, 400, 1024});
+    };
+    const auto first_plan = [&](Device device) { return plan_on(device, binding.only_target()); };
+    session.open(binding, first_plan, "sample", {{"--by", column}});
     GroupedResult result;
     result.column = column;
     result.groups.resize(binding.labels.size());
@@ -28,7 +32,7 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
 
     int chains = 0;
     for (const auto& [bound, sets] : binding.shapes) {
-      detail::Plan plan(options, *bound, session.device(), {32, 32, 400, 1024});
+      detail::Plan plan = plan_on(session.device(), *bound);
       plan.return_draws = plan.draws_on_device = plan.trace = false;
       plan.isolates_mistakes = true;
       chains = plan.chains;

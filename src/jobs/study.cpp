@@ -162,19 +162,23 @@ StudyResult run_study(Session& session, const Target& target, const StudyOptions
   const std::vector<Cell> cells = cells_of(design.vary, options);
   const std::map<Settings, Binding> bindings = bind_cells(session, target, cells);
 
-  const Binding* hardest = &bindings.begin()->second;  // for a GPU
+  const Cell* hardest = &cells.front();  // for a GPU
   std::vector<const TargetInfo*> infos;
   double bytes_per_seed = 0;
   for (const Cell& cell : cells) {
     const Binding& binding = bindings.at(cell.data);
     const TargetInfo& info = *infos.emplace_back(&binding.only_target().info());
-    if (!info.why_not_gpu.empty()) hardest = &binding;
+    if (!info.why_not_gpu.empty()) hardest = &cell;
     bytes_per_seed += static_cast<double>(
         at.size() * (2 * sizeof(Posterior) + info.variables.size() * sizeof(VariableSummary)));
   }
   check_truths(design.truth, infos);
   check_results_fit(design.seeds, bytes_per_seed, "fewer values in --at and --vary");
-  session.open(*hardest, "study", identity_of(design, lengths, cells, bindings));
+  const Binding& tried = bindings.at(hardest->data);
+  const auto first_plan = [&](Device device) {
+    return passes_of(hardest->options, lengths, tried.only_target(), device).front();
+  };
+  session.open(tried, first_plan, "study", identity_of(design, lengths, cells, bindings));
 
   const auto passes = [&](const Cell& cell) {
     return passes_of(cell.options, lengths, bindings.at(cell.data).only_target(), session.device());

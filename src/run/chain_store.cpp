@@ -63,6 +63,8 @@ ChainStore::ChainStore(Backend& backend, Ranks& ranks, const Plan& plan, std::si
       static_cast<int>(std::max<std::size_t>(1, std::min({wanted_slots, most_slots, busy, room})));
   owner_ = backend.allocate(slots_ * slot_size_ * sizeof(double));
   memory_ = static_cast<double*>(owner_.get());
+  // Marks and checkpoints copy whole tiles, with lanes and rows that no chain writes.
+  for (int slot = 0; slot < slots_; ++slot) backend.zero(state(slot), state_size_ * sizeof(double));
 }
 
 launch::Sink ChainStore::localise(const SinkPlan& sink, double* values) const {

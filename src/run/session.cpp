@@ -36,7 +36,7 @@ Session::Session(const Options& options)
 
 Binding Session::bind(const Target& target, const std::optional<std::string>& column) {
   check_options(options_);
-  if (options_.device == Device::cuda && !backend_) backend_ = make_cuda_backend(options_);
+  if (options_.device == Device::cuda) require_gpu();
   is_cancelled_ = is_cancelled_ || !goes_on({"compiling", 0, 0, clock_.seconds()});
   // With a checkpoint the run goes on for one launch, so that it has something to save.
   if (is_cancelled_ && !has_checkpoint()) throw Stopped("the run was stopped", false);
@@ -46,35 +46,13 @@ Binding Session::bind(const Target& target, const std::optional<std::string>& co
   return binding;
 }
 
-void Session::choose_backend(const TargetInfo& info) {
-  if (options_.device == Device::cuda && !info.why_not_gpu.empty())
-    throw InputError(info.why_not_gpu);
-  if (options_.device == Device::automatic && !info.prefers_cpu) {
-    try {
-      backend_ = make_cuda_backend(options_);
-    } catch (const Error& error) {
-      if (!info.runs_on_cpu) throw;
-      const bool has_none =
-          std::string_view(error.what()).starts_with("no NVIDIA driver") ||
-          std::string_view(error.what()).starts_with("this manychain was built without");
-      if (!has_none) notes_.push_back(fmt::format("the CPU is used: {}", error.what()));
-    }
-    if (backend_ && !info.why_not_gpu.empty()) {
-      notes_.push_back("the CPU is used: " + info.why_not_gpu);
-      backend_.reset();
-    }
-  }
-  if (backend_) return;
-  if (!info.runs_on_cpu) {
-    throw InputError(
-        "this target reads GPU memory, so it cannot run on the CPU; use --device cuda");
-  }
-  backend_ = make_cpu_backend(threads_);
-  notes_.insert(notes_.end(), info.cpu_notes.begin(), info.cpu_notes.end());
-}
-
-void Session::open(const Binding& binding, std::string_view command, const Settings& settings) {
-  choose_backend(binding.only_target().info());
+void Session::open(const Binding& binding, const PlanOn& plan_on, std::string_view command,
+                   const Settings& settings) {
+  const Stopwatch choosing;  // which compiles the kernel, if it tries a GPU
+  DeviceChoice choice = choose_device(options_, ranks_, binding, plan_on);
+  compile_seconds_ += choosing.seconds();
+  backend_ = std::move(choice.backend);
+  notes_ = std::move(choice.notes);
   if (options_.draws_on_device && (has_checkpoint() || ranks_.size() > 1)) {
     throw InputError(
         "draws_on_device cannot be used with a checkpoint or several ranks; use return_draws");

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "run/checkpoint.hpp"
+#include "run/device_choice.hpp"
 #include "run/wave.hpp"
 #include "support/float_environment.hpp"
 #include "support/stopwatch.hpp"
@@ -21,7 +22,8 @@ class Session {
 
   /// Chooses the device and reads the checkpoint. `settings` are the job's own options, such as
   /// {"--seeds", "100"}, which a checkpoint must match too.
-  void open(const Binding& binding, std::string_view command, const Settings& settings = {});
+  void open(const Binding& binding, const PlanOn& plan_on, std::string_view command,
+            const Settings& settings = {});
   [[nodiscard]] Device device() const { return backend_->kind(); }
 
   /// Runs every group to its end, and returns the outcomes in order, on every rank.
@@ -47,7 +49,6 @@ class Session {
  private:
   class Part;
 
-  void choose_backend(const TargetInfo& info);
   void resume();
   [[noreturn]] void refuse_checkpoint(std::string_view cause) const;
   void write_checkpoint();

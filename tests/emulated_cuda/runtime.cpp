@@ -208,6 +208,14 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return gpu().streams.contains(stream) ? gpu().fault : cudaErrorInvalidResourceHandle;
 }
 
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  if (!gpu().holds(memory, bytes)) return cudaErrorInvalidValue;
+  if (!emulated::enqueue(stream)) return cudaErrorInvalidResourceHandle;
+  const emulated::DeviceAccess access;
+  std::memset(memory, value, bytes);
+  return gpu().fault;
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
   const bool is_upload = kind == cudaMemcpyHostToDevice;

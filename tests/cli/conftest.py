@@ -10,6 +10,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("MANYCHAIN", ROOT / "build" / "manychain")).resolve()
+SHARED = ROOT.parent / "shared"
+
+
+def absent(folder):
+    return pytest.mark.skip(reason=f"the reference data in {folder} are absent")
 
 
 class Manychain:
@@ -60,10 +65,9 @@ def manychain(tmp_path):
 @pytest.fixture
 def shared():
     """The folder of reference data beside the repository."""
-    folder = ROOT.parent / "shared"
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent")
-    return folder
+    if not SHARED.is_dir():
+        pytest.skip(f"the reference data in {SHARED} are absent")
+    return SHARED
 
 
 @pytest.fixture

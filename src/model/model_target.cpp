@@ -55,6 +55,9 @@ class BoundModel final : public BoundTarget {
     info_.variables = shape.variable_names();
     check_names(info_.variables);
     for (const Parameter& parameter : shape.parameters) {
+      if (parameter.coordinates() == 0 && parameter.declaration.count == 1) {
+        info_.fixed_parameters.push_back(parameter.first_variable);
+      }
       for (int i = 0; i < parameter.coordinates(); ++i) {
         info_.coordinates.push_back(
             coordinate_of(parameter.declaration, i, info_.variables[parameter.first_variable + i]));

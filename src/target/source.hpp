@@ -33,6 +33,7 @@ struct TargetInfo {
   std::vector<Coordinate> coordinates;
   std::vector<std::string> variables;  ///< parameters, then derived quantities
   int parameters = 0;
+  std::vector<int> fixed_parameters;  ///< of `variables`, those that a constraint holds still
   bool has_proposal = false;
   bool has_single = false;
   bool runs_on_cpu = true;

@@ -19,8 +19,10 @@ enum class Device { automatic, cuda, cpu };
 enum class Move { automatic, gaussian, uniform, independence, custom };
 enum class Precision { double_, single };
 
-/// What `--move` calls each Move, in their order.
+/// What `--device`, `--move` and `--precision` call these values, in their order.
+inline constexpr std::array device_names = {"auto", "cuda", "cpu"};
 inline constexpr std::array move_names = {"auto", "gaussian", "uniform", "independence", "custom"};
+inline constexpr std::array precision_names = {"double", "single"};
 
 struct Progress {
   std::string_view phase;  ///< "compiling", "warm-up", "sampling" or "annealing"

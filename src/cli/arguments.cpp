@@ -11,49 +11,7 @@
 namespace manychain::cli {
 namespace {
 
-constexpr unsigned bit(Command command) { return 1U << static_cast<unsigned>(command); }
-
-struct SamplerOption {
-  const char* name;
-  const char* value;
-  unsigned commands;
-  const char* help;
-};
-
-constexpr unsigned in_sample = bit(Command::sample);
-constexpr unsigned in_calibrate = bit(Command::calibrate);
-constexpr unsigned in_study = bit(Command::study);
-constexpr unsigned in_optimize = bit(Command::optimize);
-constexpr unsigned in_diagnose = bit(Command::diagnose);
-constexpr unsigned in_compile = bit(Command::compile);
-constexpr unsigned in_samplers = in_sample | in_calibrate | in_study;
-constexpr unsigned in_runs = in_samplers | in_optimize;
-
-constexpr SamplerOption sampler_options[] = {
-    {"chains", "N", in_runs | in_compile, "Chains in each run [by device and command]"},
-    {"warmup", "N", in_samplers, "Steps per chain that are dropped [automatic]"},
-    {"steps", "N", in_sample | in_calibrate | in_optimize, "Steps per chain [automatic]"},
-    {"ess", "N", in_sample, "Effective sample size at which to stop [10000; --by: 400]"},
-    {"max-steps", "N", in_samplers, "Most steps per chain that an automatic run takes"},
-    {"max-time", "SECONDS", in_runs, "Time after which the run stops"},
-    {"move", "NAME", in_runs | in_compile,
-     "auto, gaussian, uniform, independence or custom [auto]"},
-    {"step-size", "S", in_sample | in_study | in_compile, "A fixed isotropic step; no tuning"},
-    {"temperatures", "K", in_samplers | in_compile, "Parallel tempering on K levels [1]"},
-    {"seed", "S", in_runs, "Any 64-bit value [0]"},
-    {"init", "FILE", in_runs, "JSON starts by name: one point, or one per chain"},
-    {"init-radius", "R", in_runs, "Spread of the random starts, on the unconstrained scale"},
-    {"superchains", "K", in_sample | in_study | in_diagnose,
-     "Sets of consecutive chains that share a start, for nested R-hat"},
-    {"keep", "N", in_sample | in_study, "Draws stored, for quantiles and files [100000]"},
-    {"precision", "NAME", in_runs | in_compile, "double or single [double]"},
-    {"device", "NAME", in_runs | in_compile, "auto, cuda or cpu [auto]"},
-    {"gpu", "INDEX", in_runs | in_compile,
-     "Which GPU to use [the first; under MPI, by local rank]"},
-    {"threads", "N", in_runs | in_diagnose, "Most CPU threads to use [all]"},
-    {"checkpoint", "FILE", in_runs, "Save progress here, and resume from it if it exists"},
-    {"checkpoint-interval", "SECONDS", in_runs, "Time between saves [30]"},
-};
+using detail::Effect;
 
 /// Declares the options of the chosen command, and where their values go.
 class CommandBuilder {
@@ -61,7 +19,7 @@ class CommandBuilder {
   CommandBuilder(CLI::App& app, Arguments& arguments) : app_(app), arguments_(arguments) {}
 
   /// If it is given twice, the last one counts.
-  CLI::Option* single(const std::string& name, const char* value, const char* help,
+  CLI::Option* single(const std::string& name, const std::string& value, const std::string& help,
                       const std::function<void(const std::string&)>& store) {
     const auto take = [store](const CLI::results_t& values) {
       store(values.back());
@@ -71,7 +29,8 @@ class CommandBuilder {
   }
 
   template <class Text>
-  CLI::Option* single(const char* name, const char* value, const char* help, Text Arguments::*to) {
+  CLI::Option* single(const char* name, const char* value, const std::string& help,
+                      Text Arguments::*to) {
     return single(name, value, help,
                   [&target = arguments_.*to](const std::string& text) { target = text; });
   }
@@ -106,16 +65,29 @@ class CommandBuilder {
 
   void json_and_sampler_options() {
     flag("--json", "Print one JSON object in place of the table", &Arguments::json);
-    for (const SamplerOption& option : sampler_options) {
-      if ((option.commands & bit(arguments_.command)) == 0) continue;
-      single(std::string("--") + option.name, option.value, option.help,
-             [&options = arguments_.options, &option](const std::string& text) {
-               options[option.name] = text;
-             });
+    for (const auto effect : {Effect::by_its_text, Effect::by_what_it_names, Effect::none}) {
+      for (const detail::Option& option : detail::option_table()) {
+        if (option.effect == effect && (option.commands & bit(arguments_.command)) != 0) {
+          sampler_option(option);
+        }
+      }
     }
   }
 
  private:
+  void sampler_option(const detail::Option& option) {
+    const std::string name(option.name);
+    const auto store = [&options = arguments_.options, name](const std::string& text) {
+      options[name] = text;
+    };
+    if (option.member.is_flag()) {
+      app_.add_flag_callback(
+          "--" + name, [store] { store("true"); }, help_of(option));
+    } else {
+      single("--" + name, std::string(option.placeholder), help_of(option), store);
+    }
+  }
+
   CLI::App& app_;
   Arguments& arguments_;
 };
@@ -133,7 +105,9 @@ void declare_calibrate(CommandBuilder command) {
   command.model();
   command.single("--step-sizes", "LOW:HIGH:COUNT", "A logarithmic grid", &Arguments::step_sizes)
       ->required();
-  command.single("--seeds", "N", "Replicates of each step size [16]", &Arguments::seeds);
+  command.single("--seeds", "N",
+                 fmt::format("Replicates of each step size [{}]", CalibrateOptions{}.seeds),
+                 &Arguments::seeds);
   command.flag("--precondition", "Scale the tuned covariance in place of the identity",
                &Arguments::precondition);
   command.summary();
@@ -144,7 +118,9 @@ void declare_calibrate(CommandBuilder command) {
 void declare_study(CommandBuilder command) {
   command.model();
   command.single("--at", "N1,N2,..", "Run lengths, in steps per chain", &Arguments::at)->required();
-  command.single("--seeds", "N", "Replicates of each setting [100]", &Arguments::seeds);
+  command.single("--seeds", "N",
+                 fmt::format("Replicates of each setting [{}]", StudyOptions{}.seeds),
+                 &Arguments::seeds);
   command.repeated("--vary", "NAME=A,B,..", "Values of an option or of data; repeats form a grid",
                    &Arguments::vary);
   command.repeated("--truth", "NAME=VALUE", "A true mean, such as 'x[*]=0'; may repeat",

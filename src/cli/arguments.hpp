@@ -5,19 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "options/options.hpp"
+
 namespace manychain::cli {
 
-enum class Command {
-  help,
-  sample,
-  calibrate,
-  study,
-  optimize,
-  diagnose,
-  compile,
-  example,
-  devices
-};
+using detail::Command;
 
 /// The command line as it was typed, sorted by meaning.
 struct Arguments {

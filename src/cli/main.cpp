@@ -41,8 +41,7 @@ Outcome agree(Outcome outcome, Communicator* ranks) {
 std::string shared_request(const Arguments& arguments) {
   std::string request = std::to_string(static_cast<int>(arguments.command));
   for (const auto& [name, value] : arguments.options) {
-    if (name == "gpu" || name == "threads" || name == "init" || name == "checkpoint") continue;
-    request += fmt::format(" --{} {}", name, value);
+    if (!detail::ranks_may_differ(name)) request += fmt::format(" --{} {}", name, value);
   }
   for (const auto& value : arguments.set) request += " --set " + value;
   return request;
@@ -54,9 +53,8 @@ void check_same_request(const Arguments& arguments, Communicator* ranks) {
   const auto last_alike = std::ranges::adjacent_find(requests, std::not_equal_to());
   if (last_alike == requests.end()) return;
   throw InputError(
-      fmt::format("rank {} was given other options than rank 0, but the ranks share one run; give "
-                  "them the same "
-                  "command line, or start separate runs without an MPI launcher",
+      fmt::format("rank {} was given other options than rank 0, but the ranks share one run; "
+                  "give them the same command line, or start separate runs without an MPI launcher",
                   last_alike - requests.begin() + 1));
 }
 

@@ -58,14 +58,14 @@ void check_calibration(const CalibrateOptions& grid, const Options& options) {
 /// The plan of the default move, on a kernel that can make the trial move too.
 Plan plan_for(Options options, const BoundTarget& target, Device device, TrialMove& move) {
   const int d = target.info().dimension();
-  // About ten autocorrelation times of a well-scaled walk. The ESS's error falls with the chains.
-  const std::int64_t usual = std::max(512, 32 * d), chains = std::clamp(8192 / d / 32, 2, 16) * 32;
+  // About ten autocorrelation times of a well-scaled walk.
+  const std::int64_t usual = std::max(512, 32 * d);
   const std::int64_t room = options.max_steps.value_or(INT64_MAX) - options.warmup.value_or(0);
   if (!options.steps) options.steps = std::clamp<std::int64_t>(room / 2, 4, usual);
   options.return_draws = options.draws_on_device = options.trace = false;
   options.superchains.reset();
   options.keep = 0;
-  const Defaults defaults{chains, 1024};
+  const CommandDefaults defaults = calibrate_defaults(d);
   move.features |= launch::jumps | (Plan(options, target, device, defaults).kernel.always &
                                     (launch::uniform_noise | launch::custom));
   const int spacing = launch::random_walk_record_spacing(d);

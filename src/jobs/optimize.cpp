@@ -16,7 +16,7 @@ Plan annealing_plan(const Options& options, const BoundTarget& target, Device de
         "optimize chooses its own steps and temperatures; leave out --step-size and "
         "--temperatures");
   }
-  Plan plan(options, target, device, {512, 8192, 0, 0});
+  Plan plan(options, target, device, optimize_defaults);
   plan.return_draws = plan.draws_on_device = plan.trace = false;
   plan.kernel.always |= launch::own_scale | launch::annealing;
   plan.kernel.maybe = 0;

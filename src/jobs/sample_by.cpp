@@ -11,7 +11,7 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target, column);
     const auto plan_on = [&](Device device, const detail::BoundTarget& bound) {
-      return detail::Plan(options, bound, device, {32, 32, 400, 1024});
+      return detail::Plan(options, bound, device, detail::sample_by_defaults);
     };
     const auto first_plan = [&](Device device) { return plan_on(device, binding.only_target()); };
     session.open(binding, first_plan, "sample", {{"--by", column}});

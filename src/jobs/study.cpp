@@ -43,8 +43,6 @@ std::vector<int> lengths_of(const StudyOptions& design, const Options& options) 
 }
 
 void check_axes(const std::vector<StudyOptions::Axis>& axes) {
-  constexpr std::array shared = {"device",   "gpu",        "threads",
-                                 "max-time", "checkpoint", "checkpoint-interval"};
   std::set<std::string> seen;
   std::size_t cells = 1;
   for (auto [name, values] : axes) {
@@ -52,11 +50,7 @@ void check_axes(const std::vector<StudyOptions::Axis>& axes) {
     const auto refuse = [&name = name](const char* why) {
       return InputError(fmt::format("cannot vary '{}': {}", name, why));
     };
-    if (name == "steps") throw refuse("give the run lengths with --at");
-    if (name == "seed") throw refuse("give the number of replicates with --seeds");
-    if (std::ranges::find(shared, name) != shared.end()) {
-      throw refuse("it is the same for the whole study; run one study for each value");
-    }
+    if (const char* why = why_not_varied(name); why != nullptr) throw refuse(why);
     if (values.empty()) throw refuse("it has no values; give at least one");
     if (!seen.insert(name).second) throw refuse("it is given twice; list all its values at once");
     cells *= values.size();
@@ -96,7 +90,7 @@ std::vector<Plan> passes_of(Options options, const std::vector<int>& lengths,
   std::vector<Plan> passes;
   for (const int length : std::span(lengths).last(is_shared ? 1 : lengths.size())) {
     options.steps = length;
-    Plan& plan = passes.emplace_back(options, target, device, Defaults{256, 256, 10000, 0});
+    Plan& plan = passes.emplace_back(options, target, device, study_defaults);
     if (is_shared) plan.lengths = lengths;
   }
   return passes;

@@ -12,13 +12,6 @@
 namespace manychain::detail {
 namespace {
 
-/// The options that change how a run is carried out, but no bit of its result.
-bool is_logistical(std::string_view name) {
-  constexpr std::array names = {"threads", "max-time", "checkpoint", "checkpoint-interval",
-                                "gpu",     "device",   "init"};
-  return std::ranges::find(names, name) != names.end();
-}
-
 std::string identity_of(const Data& init) {
   std::string bytes;
   for (const std::string& name : init.names()) {
@@ -64,7 +57,7 @@ void Session::open(const Binding& binding, const PlanOn& plan_on, std::string_vi
               {"--device", device() == Device::cuda ? "cuda" : "cpu"}};
   identity.insert(settings.begin(), settings.end());
   for (const auto& [name, value] : list_options(options_)) {
-    if (!is_logistical(name)) identity["--" + name] = value;
+    if (identifies_run(name)) identity["--" + name] = value;
   }
   if (options_.init) identity["--init"] = identity_of(*options_.init);
   for (int rank = 0; const std::string& bytes : ranks_.gather(Archive::pack(identity))) {

@@ -11,26 +11,13 @@
 namespace manychain::detail {
 namespace {
 
-void check_range(const char* name, std::optional<std::int64_t> value, std::int64_t low,
-                 std::int64_t high) {
-  if (!value || (*value >= low && *value <= high)) return;
-  throw InputError(fmt::format("--{} {} is out of range; give a whole number from {} to {}", name,
-                               *value, low, high));
-}
-
-void check_positive(const char* name, std::optional<double> value) {
-  if (!value || (*value > 0 && std::isfinite(*value))) return;
-  throw InputError(
-      fmt::format("--{} {} is out of range; give a finite number above 0", name, *value));
-}
-
 int resolve_chains(const Options& options, const Starts& starts, std::int64_t usual) {
   const std::int64_t superchains = options.superchains.value_or(1);
   std::int64_t chains =
       std::max<std::int64_t>(2, (usual + superchains - 1) / superchains) * superchains;
   if (starts.points > 1 && starts.points != superchains) chains = starts.points;
   chains = options.chains.value_or(chains);
-  check_range("chains", chains, 1, max_chains);
+  check_range("chains", chains, whole(1, max_chains));
   if (options.superchains && (chains % superchains != 0 || chains < 2 * superchains)) {
     const std::int64_t below = std::max<std::int64_t>(2, chains / superchains) * superchains;
     throw InputError(fmt::format(
@@ -61,41 +48,8 @@ KernelRequest kernel_for(const Plan& plan) {
 
 }  // namespace
 
-void check_options(const Options& options) {
-  check_range("threads", options.threads, 1, 4096);
-  check_range("chains", options.chains, 1, max_chains);
-  check_range("warmup", options.warmup, 0, max_segment_steps);
-  check_range("steps", options.steps, 1, max_segment_steps);
-  check_range("max-steps", options.max_steps, 1, max_segment_steps);
-  check_range("temperatures", options.temperatures, 1, 128);
-  check_range("superchains", options.superchains, 2, max_chains / 2);
-  check_range("keep", options.keep, 0, std::int64_t{1} << 50);
-  check_range("gpu", options.gpu, 0, 1023);
-  check_positive("ess", options.ess);
-  check_positive("max-time", options.max_time);
-  check_positive("step-size", options.step_size);
-  check_positive("init-radius", options.init_radius);
-  if (!(options.checkpoint_interval >= 0)) {
-    throw InputError(fmt::format("--checkpoint-interval {} is out of range; give 0 or more seconds",
-                                 options.checkpoint_interval));
-  }
-  if (options.step_size && options.move == Move::independence) {
-    throw InputError(
-        fmt::format("--step-size {} sets a random walk's step, and --move independence "
-                    "has none; leave out one of them",
-                    *options.step_size));
-  }
-  const std::int64_t fixed = options.warmup.value_or(0) + options.steps.value_or(1);
-  if (options.max_steps && fixed > *options.max_steps) {
-    throw InputError(
-        fmt::format("--max-steps {} is below the {} steps that --warmup and --steps "
-                    "need; raise it or leave it out",
-                    *options.max_steps, fixed));
-  }
-}
-
 Plan::Plan(const Options& options, const BoundTarget& bound, Device device,
-           const Defaults& defaults)
+           const CommandDefaults& defaults)
     : target(&bound),
       dimension(bound.info().dimension()),
       variables(static_cast<int>(bound.info().variables.size())),

@@ -4,17 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "options/options.hpp"
 #include "target/source.hpp"
 
 namespace manychain::detail {
-
-/// What differs between commands when an option is left out.
-struct Defaults {
-  std::int64_t cpu_chains = 256;
-  std::int64_t gpu_chains = 65536;
-  double ess = 10000;
-  std::int64_t keep = 100000;
-};
 
 /// Given starts, on the natural scale: [point][parameter], NaN where none was given.
 struct Starts {
@@ -28,7 +21,7 @@ struct Starts {
 struct Plan {
   /// Throws InputError for options that cannot be used with each other or with this target.
   Plan(const Options& options, const BoundTarget& target, Device device,
-       const Defaults& defaults = {});
+       const CommandDefaults& defaults = sample_defaults);
 
   const BoundTarget* target;
   int dimension, variables;
@@ -73,13 +66,6 @@ struct Plan {
     return kernel.always | (kernel.maybe & ~(launch::own_scale | reserved_features));
   }
 };
-
-/// The most steps in one segment, and so in a run's warm-up or its used part.
-inline constexpr int max_segment_steps = 2'000'000'000;
-inline constexpr std::int64_t max_chains = 1 << 30;
-
-/// Throws InputError for a value that no run could use.
-void check_options(const Options& options);
 
 Starts read_starts(const Data& init, const TargetInfo& info);
 

@@ -1,0 +1,1 @@
+manychain_component(options SOURCES member.cpp options.cpp table.cpp)

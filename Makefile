@@ -9,7 +9,7 @@ EVERYTHING = -DMANYCHAIN_TESTS=ON -DMANYCHAIN_BENCH=ON \
 export CCACHE_DIR ?= $(CURDIR)/build/cache/ccache
 export CCACHE_BASEDIR = $(CURDIR)
 
-.PHONY: program demo everything lint test bench bundle
+.PHONY: program demo everything lint headers test bench bundle
 .NOTPARALLEL:
 
 program:
@@ -27,6 +27,9 @@ everything:
 
 lint: everything
 	scripts/lint
+
+headers: everything
+	scripts/check-headers
 
 test: lint
 	ctest --test-dir build -j2 --output-on-failure --no-tests=error

@@ -13,6 +13,18 @@ module manychain
   integer, parameter, public :: MANYCHAIN_STOPPED = 3, MANYCHAIN_RESUMABLE = 4
   integer, parameter, public :: MANYCHAIN_CALLBACK_FAILED = 5
 
+  ! Why a run did not converge.
+  integer, parameter, public :: MANYCHAIN_REASON_CHAINS_DISAGREE = 0
+  integer, parameter, public :: MANYCHAIN_REASON_STILL_DRIFTING = 1
+  integer, parameter, public :: MANYCHAIN_REASON_STUCK = 2
+  integer, parameter, public :: MANYCHAIN_REASON_POSSIBLY_IMPROPER = 3
+  integer, parameter, public :: MANYCHAIN_REASON_TOO_FEW_DRAWS = 4
+  integer, parameter, public :: MANYCHAIN_REASON_NOT_FINITE = 5
+  integer, parameter, public :: MANYCHAIN_REASON_ROUNDING = 6
+  integer, parameter, public :: MANYCHAIN_REASON_TOO_FEW_ROUND_TRIPS = 7
+  integer, parameter, public :: MANYCHAIN_REASON_OUT_OF_TIME = 8
+  integer, parameter, public :: MANYCHAIN_REASON_BAD_INPUT = 9
+
   ! Data and options begin empty. Assignment shares a handle, so destroy only one of the copies.
   type, public :: manychain_data
     type(c_ptr) :: handle = c_null_ptr
@@ -60,6 +72,7 @@ module manychain
     real(c_double) :: acceptance
     logical :: converged
     type(manychain_variable), allocatable :: variables(:)
+    integer, allocatable :: reason_kinds(:)  ! a MANYCHAIN_REASON_ for each line of reasons
   end type
 
   abstract interface
@@ -351,15 +364,26 @@ contains
     integer, intent(in), optional :: group
     type(c_posterior) :: p
     type(c_variable) :: v
-    integer(c_size_t) :: which, i
+    type(c_ptr) :: address
+    integer(c_int), pointer :: kinds(:)
+    integer(c_size_t) :: which, count, i
     which = 0
     if (present(group)) which = group - 1
     status = c_result_posterior(self%handle, which, p)
     if (status /= MANYCHAIN_OK) return
-    posterior = manychain_posterior(null(), null(), p%seed, p%chains, p%warmup, p%steps, &
-                                    p%nan_count, p%acceptance, p%converged /= 0, null())
+    posterior = manychain_posterior(label=null(), reasons=null(), seed=p%seed, chains=p%chains, &
+                                    warmup=p%warmup, steps=p%steps, nan_count=p%nan_count, &
+                                    acceptance=p%acceptance, converged=p%converged /= 0, &
+                                    variables=null(), reason_kinds=null())
     posterior%label = from_c(p%label)
     posterior%reasons = from_c(p%reasons)
+    status = c_result_reason_kinds(self%handle, which, address, count)
+    if (status /= MANYCHAIN_OK) return
+    allocate (posterior%reason_kinds(count))
+    if (count > 0) then
+      call c_f_pointer(address, kinds, [count])
+      posterior%reason_kinds(:) = kinds
+    end if
     allocate (posterior%variables(p%variables))
     do i = 1, p%variables
       status = c_result_variable(self%handle, which, i - 1, v)

@@ -206,6 +206,14 @@ module manychain_c
       integer(c_size_t), value :: group
       type(c_posterior), intent(out) :: posterior
     end function
+    integer(c_int) function c_result_reason_kinds(answer, group, kinds, count) &
+        bind(c, name='manychain_result_reason_kinds')
+      import
+      type(c_ptr), value :: answer
+      integer(c_size_t), value :: group
+      type(c_ptr), intent(out) :: kinds
+      integer(c_size_t), intent(out) :: count
+    end function
     integer(c_int) function c_result_variable(answer, group, index, variable) &
         bind(c, name='manychain_result_variable')
       import

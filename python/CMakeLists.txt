@@ -1,6 +1,3 @@
-if(NOT MANYCHAIN_CLI)
-  message(FATAL_ERROR "MANYCHAIN_PYTHON needs MANYCHAIN_CLI, whose tables it shows")
-endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -22,11 +19,16 @@ set_target_properties(manychain_python PROPERTIES
 target_compile_options(manychain_python PRIVATE $<$<CONFIG:Release>:-Og>)
 target_compile_options(nanobind-static PRIVATE $<$<CONFIG:Release>:-Og>)
 target_link_options(manychain_python PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
-target_link_libraries(manychain_python PRIVATE manychain_terminal manychain_archive)
+target_link_libraries(manychain_python PRIVATE manychain_text manychain_sealed_archive)
 
 if(SKBUILD)
   install(TARGETS manychain_python DESTINATION manychain COMPONENT python)
-  install(TARGETS manychain_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  add_custom_target(manychain_wheel)
+  add_dependencies(manychain_wheel manychain_python)
+  if(TARGET manychain_cli)
+    add_dependencies(manychain_wheel manychain_cli)
+    install(TARGETS manychain_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  endif()
   if(TARGET manychain_launch_mpi)
     install(TARGETS manychain_launch_mpi DESTINATION ${SKBUILD_DATA_DIR}/${CMAKE_INSTALL_LIBDIR}
             COMPONENT python)

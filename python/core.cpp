@@ -16,8 +16,8 @@
 #include <manychain/run.hpp>
 #include <optional>
 
-#include "cli/progress.hpp"
-#include "cli/tables.hpp"
+#include "text/progress.hpp"
+#include "text/tables.hpp"
 
 namespace manychain::python {
 namespace {
@@ -79,7 +79,7 @@ class Job {
   template <class Call>
   auto run(Call call) {
     if (!target_) throw InputError("no model was given");
-    std::optional<cli::ProgressBar> bar;
+    std::optional<detail::text::ProgressBar> bar;
     if (progress.is(nb::bool_(true))) bar.emplace();
     options.progress = [&](const Progress& now) {
       if (bar) bar->show(now);
@@ -128,7 +128,8 @@ class Job {
 
   void raise_interruption(const char* note = nullptr) {
     if (!interruption_) return;
-    if (const nb::handle error = interruption_->value(); note && nb::hasattr(error, "add_note")) {
+    const nb::handle error = interruption_->value();
+    if (note != nullptr && nb::hasattr(error, "add_note")) {
       error.attr("add_note")(to_str(note));
     }
     throw nb::python_error(std::move(*interruption_));
@@ -165,7 +166,7 @@ template <class Result>
 nb::class_<Result> bind_result(nb::module_& module, const char* name) {
   nb::class_<Result> type(module, name);
   type.def("json", [](const Result& result) { return to_json(result); });
-  type.def("text", [](const Result& result) { return to_str(cli::to_text(result)); });
+  type.def("text", [](const Result& result) { return to_str(detail::text::to_text(result)); });
   using Writer = void (*)(const Result&, const path&);
   if constexpr (requires(Result result) { write_summary(result, ""); }) {
     type.def("write_summary", static_cast<Writer>(write_summary), WithoutGil());

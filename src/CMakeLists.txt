@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(diagnostics)
 add_subdirectory(json)
+add_subdirectory(text)
 add_subdirectory(io)
 add_subdirectory(options)
 add_subdirectory(report)
@@ -17,6 +18,9 @@ get_property(components GLOBAL PROPERTY MANYCHAIN_COMPONENTS)
 # The program and the tests link the archive: it starts faster, and shows its internals.
 add_library(manychain_archive STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(manychain_archive PUBLIC ${components})
+# The same code without the layers' headers, for the program and Python.
+add_library(manychain_sealed_archive INTERFACE)
+target_link_libraries(manychain_sealed_archive INTERFACE $<LINK_ONLY:manychain_archive>)
 
 function(manychain_shared_library target public_name)
   add_library(${target} SHARED ${ARGN})

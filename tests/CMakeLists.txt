@@ -18,6 +18,7 @@ endfunction()
 
 add_subdirectory(diagnostics)
 add_subdirectory(io)
+add_subdirectory(options)
 add_subdirectory(report)
 add_subdirectory(reference)
 add_subdirectory(core)

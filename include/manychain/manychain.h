@@ -113,7 +113,9 @@ int manychain_diagnose(const double* values, size_t variables, size_t chains, si
 int manychain_diagnose_files(const char* const* files, size_t count,
                              const manychain_options* options, manychain_result** result);
 
-/* Text and arrays that a result hands out last as long as the result. Undefined numbers are NaN. */
+/* Text and arrays that a result hands out last as long as the result. Undefined numbers are NaN.
+ * Callers allocate these structs, so they do not grow: manychain_result_number reads every field.
+ */
 typedef struct manychain_posterior {
   const char* label;   /* of the data set, or "" */
   const char* reasons; /* why it did not converge, one to a line */
@@ -136,10 +138,27 @@ typedef struct manychain_draws {
   int memory;
 } manychain_draws;
 
+/* Why a run did not converge. A later release may add kinds. */
+enum manychain_reason_kind {
+  MANYCHAIN_REASON_CHAINS_DISAGREE = 0,
+  MANYCHAIN_REASON_STILL_DRIFTING = 1,
+  MANYCHAIN_REASON_STUCK = 2,
+  MANYCHAIN_REASON_POSSIBLY_IMPROPER = 3,
+  MANYCHAIN_REASON_TOO_FEW_DRAWS = 4,
+  MANYCHAIN_REASON_NOT_FINITE = 5,
+  MANYCHAIN_REASON_ROUNDING = 6,
+  MANYCHAIN_REASON_TOO_FEW_ROUND_TRIPS = 7,
+  MANYCHAIN_REASON_OUT_OF_TIME = 8,
+  MANYCHAIN_REASON_BAD_INPUT = 9
+};
+
 /* One after manychain_sample, one per data set after manychain_sample_by, otherwise none. */
 int manychain_result_groups(const manychain_result* result, size_t* count);
 int manychain_result_posterior(const manychain_result* result, size_t group,
                                manychain_posterior* posterior);
+/* A manychain_reason_kind for each of the posterior's reasons. */
+int manychain_result_reason_kinds(const manychain_result* result, size_t group, const int** kinds,
+                                  size_t* count);
 int manychain_result_variable(const manychain_result* result, size_t group, size_t index,
                               manychain_variable* variable);
 int manychain_result_draws(const manychain_result* result, manychain_draws* draws);

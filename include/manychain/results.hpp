@@ -45,7 +45,9 @@ constexpr std::string_view name_of(ReasonKind kind) {
 }
 
 // A result lists its fields once, in `for_each_field`, which every writer follows. A checkpoint
-// stores as many fields as its release had, so a new field goes last in its list.
+// stores as many fields as its release had, so a new field goes last in its list. The library does
+// not build if a member is left out, unless it is the record's `name` or `label`, or is counted in
+// `members_not_in_json`.
 
 struct VariableSummary {
   std::string name;
@@ -112,6 +114,14 @@ struct Seconds {
   double sampling = 0;
   double host = 0;  ///< the part of warm-up and sampling spent tuning and judging
   double total = 0;
+
+  static constexpr void for_each_field(auto visit) {
+    visit("compile", &Seconds::compile);
+    visit("warmup", &Seconds::warmup);
+    visit("sampling", &Seconds::sampling);
+    visit("host", &Seconds::host);
+    visit("total", &Seconds::total);
+  }
 };
 
 /// What every kind of run reports about itself.
@@ -123,6 +133,16 @@ struct RunInfo {
   double steps_per_second = undefined;
   Seconds seconds;
   std::vector<std::string> notes;  ///< advice that does not affect the verdict
+
+  static constexpr void for_each_field(auto visit) {
+    visit("device", &RunInfo::device);
+    visit("device_name", &RunInfo::device_name);
+    visit("chains", &RunInfo::chains);
+    visit("options", &RunInfo::options);
+    visit("steps_per_second", &RunInfo::steps_per_second);
+    visit("seconds", &RunInfo::seconds);
+    visit("notes", &RunInfo::notes);
+  }
 };
 
 struct Tempering {
@@ -150,6 +170,13 @@ struct SampleResult : Posterior, RunInfo {
   /// With Options::trace: a few chains from the first warm-up step to the last step.
   Draws trace;
   std::optional<Tempering> tempering;
+
+  static constexpr int members_not_in_json = 3;  ///< the three kinds of draws
+  static constexpr void for_each_field(auto visit) {
+    RunInfo::for_each_field(visit);
+    Posterior::for_each_field(visit);
+    visit("tempering", &SampleResult::tempering);
+  }
 };
 
 struct GroupedResult : RunInfo {
@@ -159,6 +186,21 @@ struct GroupedResult : RunInfo {
 
   std::string column;
   std::vector<Group> groups;
+
+  /// Whether every group did.
+  [[nodiscard]] bool converged() const {
+    for (const Group& group : groups) {
+      if (!group.converged) return false;
+    }
+    return true;
+  }
+
+  static constexpr void for_each_field(auto visit) {
+    RunInfo::for_each_field(visit);
+    visit("by", &GroupedResult::column);
+    visit("converged", &GroupedResult::converged);
+    visit("groups", &GroupedResult::groups);
+  }
 };
 
 struct CalibrateResult : RunInfo {
@@ -167,6 +209,13 @@ struct CalibrateResult : RunInfo {
     double acceptance = undefined;
     double esjd = undefined;
     std::vector<double> ess_per_step;  ///< in the order of `parameters`
+
+    static constexpr void for_each_field(auto visit) {
+      visit("seed", &Replicate::seed);
+      visit("acceptance", &Replicate::acceptance);
+      visit("esjd", &Replicate::esjd);
+      visit("ess_per_step", &Replicate::ess_per_step);
+    }
   };
 
   struct Row {
@@ -181,6 +230,18 @@ struct CalibrateResult : RunInfo {
     std::vector<Replicate> replicates;
     /// With Options::trace: every step of a few chains that were started far from the mode.
     Draws trace;
+
+    static constexpr int members_not_in_json = 2;  ///< `replicates` and `trace`
+    static constexpr void for_each_field(auto visit) {
+      visit("step_size", &Row::step_size);
+      visit("acceptance", &Row::acceptance);
+      visit("acceptance_se", &Row::acceptance_se);
+      visit("esjd", &Row::esjd);
+      visit("esjd_se", &Row::esjd_se);
+      visit("ess_per_step", &Row::ess_per_step);
+      visit("ess_per_step_se", &Row::ess_per_step_se);
+      visit("remark", &Row::remark);
+    }
   };
 
   struct Best {
@@ -188,6 +249,13 @@ struct CalibrateResult : RunInfo {
     double low = undefined;  ///< with `high`, a 95% interval
     double high = undefined;
     bool at_edge = false;  ///< the optimum may lie outside the grid
+
+    static constexpr void for_each_field(auto visit) {
+      visit("step_size", &Best::step_size);
+      visit("low", &Best::low);
+      visit("high", &Best::high);
+      visit("at_edge", &Best::at_edge);
+    }
   };
 
   std::uint64_t seed = 0;
@@ -196,6 +264,16 @@ struct CalibrateResult : RunInfo {
   std::vector<std::string> parameters;
   std::vector<Row> rows;
   Best best;
+
+  static constexpr int members_not_in_json = 1;  ///< `parameters`
+  static constexpr void for_each_field(auto visit) {
+    RunInfo::for_each_field(visit);
+    visit("seed", &CalibrateResult::seed);
+    visit("steps", &CalibrateResult::steps);
+    visit("preconditioned", &CalibrateResult::preconditioned);
+    visit("rows", &CalibrateResult::rows);
+    visit("best", &CalibrateResult::best);
+  }
 };
 
 struct StudyResult : RunInfo {
@@ -210,6 +288,18 @@ struct StudyResult : RunInfo {
     double bias = undefined;  ///< this and the next two need a truth
     double rmse = undefined;
     double coverage = undefined;
+
+    static constexpr void for_each_field(auto visit) {
+      visit("mean", &Variable::mean);
+      visit("sd_of_means", &Variable::sd_of_means);
+      visit("mean_mcse", &Variable::mean_mcse);
+      visit("rhat_median", &Variable::rhat_median);
+      visit("rhat_q05", &Variable::rhat_q05);
+      visit("rhat_q95", &Variable::rhat_q95);
+      visit("bias", &Variable::bias);
+      visit("rmse", &Variable::rmse);
+      visit("coverage", &Variable::coverage);
+    }
   };
 
   struct Row {
@@ -218,10 +308,24 @@ struct StudyResult : RunInfo {
     double converged_fraction = undefined;
     std::vector<Variable> variables;
     std::vector<Posterior> replicates;
+
+    static constexpr int members_not_in_json = 1;  ///< `replicates`
+    static constexpr void for_each_field(auto visit) {
+      visit("settings", &Row::settings);
+      visit("steps", &Row::steps);
+      visit("converged_fraction", &Row::converged_fraction);
+      visit("variables", &Row::variables);
+    }
   };
 
   std::uint64_t seed = 0;
   std::vector<Row> rows;  ///< by setting, then in the order of StudyOptions::at
+
+  static constexpr void for_each_field(auto visit) {
+    RunInfo::for_each_field(visit);
+    visit("seed", &StudyResult::seed);
+    visit("rows", &StudyResult::rows);
+  }
 };
 
 struct OptimizeResult : RunInfo {
@@ -229,6 +333,14 @@ struct OptimizeResult : RunInfo {
   std::vector<std::pair<std::string, double>> mode;
   double log_density = undefined;    ///< constants included, no Jacobian
   std::int64_t chains_agreeing = 0;  ///< those that ended at the same optimum
+
+  static constexpr void for_each_field(auto visit) {
+    RunInfo::for_each_field(visit);
+    visit("seed", &OptimizeResult::seed);
+    visit("mode", &OptimizeResult::mode);
+    visit("log_density", &OptimizeResult::log_density);
+    visit("chains_agreeing", &OptimizeResult::chains_agreeing);
+  }
 };
 
 }  // namespace manychain

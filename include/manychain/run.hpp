@@ -36,6 +36,19 @@ struct CompileResult {
   int stack_bytes = 0;
   double seconds = 0;
   std::vector<std::string> notes;
+
+  static constexpr void for_each_field(auto visit) {
+    visit("device", &CompileResult::device);
+    visit("architecture", &CompileResult::architecture);
+    visit("file", &CompileResult::file);
+    visit("was_cached", &CompileResult::was_cached);
+    visit("parameters", &CompileResult::parameters);
+    visit("registers", &CompileResult::registers);
+    visit("spill_bytes", &CompileResult::spill_bytes);
+    visit("stack_bytes", &CompileResult::stack_bytes);
+    visit("seconds", &CompileResult::seconds);
+    visit("notes", &CompileResult::notes);
+  }
 };
 
 /// Fills the cache with the kernel that `sample` needs for these options. For CUDA it needs no
@@ -48,6 +61,13 @@ struct DeviceInfo {
   std::string name;
   bool usable = false;
   std::string detail;  ///< its memory and architecture, or why it cannot be used
+
+  static constexpr void for_each_field(auto visit) {
+    visit("kind", &DeviceInfo::kind);
+    visit("name", &DeviceInfo::name);
+    visit("usable", &DeviceInfo::usable);
+    visit("detail", &DeviceInfo::detail);
+  }
 };
 
 MANYCHAIN_API std::vector<DeviceInfo> devices();

@@ -45,7 +45,7 @@ def option_text(value: object) -> str:
         return str(os.fspath(value))
     if isinstance(value, (list, tuple, np.ndarray, np.generic)):
         value = np.asarray(value).tolist()
-    return json.dumps(value) if isinstance(value, list) else str(value)
+    return json.dumps(value) if isinstance(value, (list, bool)) else str(value)
 
 
 def whole_number(name: str, value: Any, most: float = 1e15) -> int:

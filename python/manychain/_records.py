@@ -69,6 +69,7 @@ class Posterior(Record):
     acceptance: float
     converged: bool
     reasons: list[str]
+    reason_kinds: list[str]
     nan_count: int
     first_nan: dict[str, float] | None
     variables: dict[str, Variable]

@@ -27,7 +27,12 @@ struct manychain_result {
   std::variant<manychain::SampleResult, manychain::GroupedResult, manychain::CalibrateResult,
                manychain::StudyResult, manychain::OptimizeResult, manychain::Diagnosis>
       value;
-  std::vector<std::string> reasons{};  ///< by group
+
+  struct Reasons {
+    std::string lines;
+    std::vector<int> kinds;
+  };
+  std::vector<Reasons> reasons{};  ///< by group
 
   struct Tree;
   // Made on first use.

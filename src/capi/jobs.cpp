@@ -36,7 +36,9 @@ int run_job(const manychain_target* target, const manychain_options* options,
     auto made = std::make_unique<manychain_result>();
     made->value = job(target->target, all.options);
     const auto add_reasons = [&](const Posterior& posterior) {
-      made->reasons.push_back(fmt::format("{}", fmt::join(posterior.reasons, "\n")));
+      auto& [lines, kinds] = made->reasons.emplace_back();
+      lines = fmt::format("{}", fmt::join(posterior.reasons, "\n"));
+      for (const ReasonKind kind : posterior.reason_kinds) kinds.push_back(static_cast<int>(kind));
     };
     if (const auto* one = std::get_if<SampleResult>(&made->value)) add_reasons(*one);
     if (const auto* many = std::get_if<GroupedResult>(&made->value)) {

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <manychain/io.hpp>
 #include <manychain/json.hpp>
 #include <manychain/report.hpp>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "capi/guard.hpp"
 #include "capi/handles.hpp"
+#include "support/fields.hpp"
 
 using namespace manychain;
 using namespace manychain::capi;
@@ -29,16 +32,37 @@ struct GroupView {
   const char* label;
 };
 
-GroupView group_of(const manychain_result* result, std::size_t group) {
+void check_group(const manychain_result* result, std::size_t group) {
   if (given(result, "result")->reasons.empty()) {
     throw InputError(
         "only the results of sample and sample_by have posteriors; read this one with "
         "manychain_result_number or manychain_result_json");
   }
   check_index("group", group, result->reasons.size());
+}
+
+GroupView group_of(const manychain_result* result, std::size_t group) {
+  check_group(result, group);
   if (const auto* one = std::get_if<SampleResult>(&result->value)) return {*one, *one, ""};
   const auto& many = std::get<GroupedResult>(result->value);
   return {many.groups[group], many, many.groups[group].label.c_str()};
+}
+
+/// The C struct is the name, then as many fields of the list as it has room for.
+manychain_variable to_c(const VariableSummary& summary) {
+  constexpr std::size_t room = detail::member_count<manychain_variable>() - 1;
+  std::array<double, room> numbers{};
+  std::size_t place = 0;
+  VariableSummary::for_each_field([&](const char*, auto member) {
+    if constexpr (std::is_same_v<decltype(member), double VariableSummary::*>) {
+      if (place < room) numbers[place++] = summary.*member;
+    }
+  });
+  return std::apply(
+      [&](auto... all) {
+        return manychain_variable{summary.name.c_str(), all...};
+      },
+      numbers);
 }
 
 const SampleResult& sample_of(const manychain_result* result) {
@@ -87,9 +111,10 @@ int manychain_result_groups(const manychain_result* result, size_t* count) {
 int manychain_result_posterior(const manychain_result* result, size_t group,
                                manychain_posterior* posterior) {
   return guarded([&] {
+    static_assert(detail::member_count<manychain_posterior>() == 10, "fill the new member here");
     const auto [p, run, label] = group_of(result, group);
     *given(posterior, "posterior") = {.label = label,
-                                      .reasons = result->reasons[group].c_str(),
+                                      .reasons = result->reasons[group].lines.c_str(),
                                       .seed = p.seed,
                                       .chains = run.chains,
                                       .warmup = p.warmup,
@@ -101,15 +126,21 @@ int manychain_result_posterior(const manychain_result* result, size_t group,
   });
 }
 
+int manychain_result_reason_kinds(const manychain_result* result, size_t group, const int** kinds,
+                                  size_t* count) {
+  return guarded([&] {
+    check_group(result, group);
+    *given(kinds, "kinds") = result->reasons[group].kinds.data();
+    *given(count, "count") = result->reasons[group].kinds.size();
+  });
+}
+
 int manychain_result_variable(const manychain_result* result, size_t group, size_t index,
                               manychain_variable* variable) {
   return guarded([&] {
     const auto& variables = group_of(result, group).posterior.variables;
     check_index("variable", index, variables.size());
-    const VariableSummary& v = variables[index];
-    *given(variable, "variable") = {v.name.c_str(), v.mean, v.sd,   v.mcse_mean,
-                                    v.q025,         v.q05,  v.q50,  v.q95,
-                                    v.q975,         v.ess,  v.rhat, v.rhat_nested};
+    *given(variable, "variable") = to_c(variables[index]);
   });
 }
 

@@ -1,12 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-# What the Python package shows too.
-add_library(manychain_terminal OBJECT progress.cpp tables.cpp text.cpp)
-set_target_properties(manychain_terminal PROPERTIES UNITY_BUILD ON)
-target_compile_options(manychain_terminal PRIVATE $<$<CONFIG:Release>:-Og>)
-target_link_libraries(manychain_terminal PUBLIC manychain_layer_cli)
-
-add_executable(manychain_cli arguments.cpp commands.cpp examples.cpp launch.cpp main.cpp values.cpp)
+add_executable(manychain_cli
+  arguments.cpp commands.cpp examples.cpp launch.cpp main.cpp signals.cpp values.cpp)
 # The MPI module is found beside the program in the build folder, and in the library folder once
 # installed.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -18,7 +13,7 @@ set_target_properties(manychain_cli PROPERTIES
 target_compile_options(manychain_cli PRIVATE $<$<CONFIG:Release>:-Og>)
 target_link_options(manychain_cli PRIVATE LINKER:--as-needed)
 target_link_libraries(manychain_cli
-  PRIVATE manychain_terminal manychain_archive CLI11::CLI11 ${CMAKE_DL_LIBS})
+  PRIVATE manychain_layer_cli manychain_text manychain_sealed_archive CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 file(GLOB example_files CONFIGURE_DEPENDS ${examples}/*.cpp ${examples}/*.json ${examples}/*.csv)

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <manychain/error.hpp>
 #include <manychain/io.hpp>
@@ -11,9 +10,10 @@
 #include <manychain/run.hpp>
 
 #include "cli/examples.hpp"
-#include "cli/progress.hpp"
-#include "cli/tables.hpp"
+#include "cli/signals.hpp"
 #include "cli/values.hpp"
+#include "text/progress.hpp"
+#include "text/tables.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -63,8 +63,7 @@ Status status_of(const SampleResult& result) {
 }
 
 Status status_of(const GroupedResult& result) {
-  return std::ranges::all_of(result.groups, &Posterior::converged) ? Status::done
-                                                                   : Status::not_converged;
+  return result.converged() ? Status::done : Status::not_converged;
 }
 
 /// A file that fails costs neither the other files nor the table.
@@ -85,7 +84,7 @@ Outcome deliver(const Result& result, const Arguments& arguments) {
   if constexpr (requires { write_draws(result, ""); }) save(arguments.output, write_draws);
   if constexpr (requires { write_summary(result, ""); }) save(arguments.summary, write_summary);
   if constexpr (requires { write_report(result, ""); }) save(arguments.report, write_report);
-  outcome.output = arguments.json ? to_json(result).append("\n") : to_text(result);
+  outcome.output = arguments.json ? to_json(result).append("\n") : detail::text::to_text(result);
   return outcome;
 }
 
@@ -97,7 +96,7 @@ Job model_job(const Arguments& arguments, Communicator* ranks, auto run) {
   const Target target = Target::from_file(arguments.model, data_from(arguments));
   return [=]() mutable {
     const bool leads = ranks == nullptr || ranks->rank() == 0;
-    ProgressBar bar;
+    detail::text::ProgressBar bar;
     options.progress = [&](const Progress& progress) {
       if (leads) bar.show(progress);
       return !stop_requested();

@@ -7,9 +7,9 @@
 #include <manychain/error.hpp>
 #include <vector>
 
-#include "cli/text.hpp"
 #include "support/atomic_file.hpp"
 #include "support/embedded_file.hpp"
+#include "text/format.hpp"
 
 namespace manychain::detail {
 std::span<const EmbeddedFile> example_files();
@@ -62,7 +62,7 @@ bool is_present(const detail::EmbeddedFile& file) {
 }  // namespace
 
 std::string list_examples() {
-  Table table({"<example", "<description"});
+  detail::text::Table table({"<example", "<description"});
   for (const auto& example : all_examples()) table.add({example.name, example.description});
   return table.text() + "\nTo write one into this folder: manychain example NAME\n";
 }

@@ -9,7 +9,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
-#include "cli/text.hpp"
+#include "text/format.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -59,7 +59,8 @@ void check_same_request(const Arguments& arguments, Communicator* ranks) {
 }
 
 void tell(std::string_view kind, const std::string& message) {
-  std::fputs(fmt::format("{}: {}\n", kind, printable(message, "\n\t")).c_str(), stderr);
+  std::fputs(fmt::format("{}: {}\n", kind, detail::text::printable(message, "\n\t")).c_str(),
+             stderr);
 }
 
 void print(Outcome& outcome) {

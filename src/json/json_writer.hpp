@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace manychain::detail {
 
@@ -24,13 +23,6 @@ class JsonWriter {
   /// Bytes that are not UTF-8 are spelled out, as "\xfc".
   void value(const std::string& text);
   void null() { token("null"); }
-
-  template <class T>
-  void value(const std::vector<T>& items) {
-    array([&] {
-      for (const T& item : items) value(item);
-    });
-  }
 
   void object(const std::invocable auto& members) { enclose("{", members, '}'); }
   void array(const std::invocable auto& items) { enclose("[", items, ']'); }

@@ -66,7 +66,10 @@ std::size_t OptionValue::choice(Choices choices) const {
   return static_cast<std::size_t>(found - choices.begin());
 }
 
-void OptionValue::read(bool& value) const { value = choice(std::array{"false", "true"}) != 0; }
+void OptionValue::read(bool& value) const {
+  value = choice(std::array{"false", "true", "0", "1"}) % 2 == 1;
+}
+
 void OptionValue::read(int& value) const { value = whole_number<int>(*this); }
 void OptionValue::read(std::int64_t& value) const { value = whole_number<std::int64_t>(*this); }
 void OptionValue::read(std::uint64_t& value) const { value = whole_number<std::uint64_t>(*this); }

@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t max_failed_groups = 300;
 constexpr std::size_t max_drawn_groups = 100;
-constexpr std::size_t max_reason_kinds = 50;
 
 struct Estimate {
   const GroupedResult::Group* group;
@@ -57,10 +56,7 @@ Json failures_json(const GroupedResult& result) {
                         {"seed", std::to_string(group.seed)},
                         {"reasons", messages_json(group.reasons, 4)}});
     }
-    for (const auto& reason : group.reasons) {
-      const std::string kind = clipped(reason.substr(0, reason.find(':')));
-      if (kinds.size() < max_reason_kinds || kinds.contains(kind)) ++kinds[kind];
-    }
+    for (const ReasonKind kind : group.reason_kinds) ++kinds[std::string(name_of(kind))];
   }
   return {{"count", count}, {"kinds", kinds}, {"groups", groups}};
 }

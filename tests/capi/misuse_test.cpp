@@ -74,6 +74,9 @@ TEST_F(CApi, NullPointersAreRefused) {
   manychain_draws draws;
   expect_nulls_refused(manychain_result_groups, {result, &count});
   expect_nulls_refused(manychain_result_posterior, {result, 0, &posterior});
+  const int* kinds = nullptr;
+  size_t kind_count = 0;
+  expect_nulls_refused(manychain_result_reason_kinds, {result, 0, &kinds, &kind_count});
   expect_nulls_refused(manychain_result_variable, {result, 0, 0, &variable});
   expect_nulls_refused(manychain_result_draws, {result, &draws});
   expect_nulls_refused(manychain_result_json, {result, &text});
@@ -114,6 +117,9 @@ TEST_F(CApi, BadSizesAreRefused) {
   ASSERT_TRUE(succeeds(sample()));
   manychain_variable variable;
   double value = 0;
+  const int* kinds = nullptr;
+  size_t kind_count = 0;
+  EXPECT_TRUE(fails(manychain_result_reason_kinds(result, 1, &kinds, &kind_count), "no group 1"));
   EXPECT_TRUE(fails(manychain_result_variable(result, 1, 0, &variable), "no group 1"));
   EXPECT_TRUE(fails(manychain_result_variable(result, 0, 2, &variable), "no variable 2"));
   for (const char* pointer : {"steps", "/variables/tau", "/device", "/reasons/9", "/steps/~"}) {

@@ -3,6 +3,8 @@
 #include <manychain/json.hpp>
 #include <nlohmann/json.hpp>
 
+#include "support/fields.hpp"
+
 namespace manychain::test {
 namespace {
 
@@ -44,6 +46,40 @@ TEST(Json, KeepsAnyLabelAsText) {
   expect_keys(groups, {"a\"\\\n\x1b", "Z\xc3\xbcrich", "Z\\xfcrich", "Z\\xe4rich", ""});
   expect_keys(groups[""], {"seed", "converged", "reasons", "acceptance", "variables"});
 }
+
+TEST(Json, SpellsTheKindsOfReasonsWhateverTheirWording) {
+  SampleResult result;
+  result.reasons = {"one", "two"};
+  result.reason_kinds = {ReasonKind::stuck, ReasonKind::out_of_time};
+  EXPECT_EQ(parsed(result)["reason_kinds"].dump(), R"(["stuck","out of time"])");
+}
+
+TEST(Json, GivesRegistersOnlyForCuda) {
+  CompileResult result;
+  for (const char* device : {"cpu", "cuda"}) {
+    result.device = device;
+    const auto json = parsed(result);
+    EXPECT_TRUE(json.contains("parameters"));
+    for (const char* key : {"registers", "spill_bytes", "stack_bytes"}) {
+      EXPECT_EQ(json.contains(key), result.device == "cuda") << key;
+    }
+  }
+}
+
+struct LeavesOneOut : Posterior {
+  double listed, forgotten;
+  static constexpr void for_each_field(auto visit) { visit("listed", &LeavesOneOut::listed); }
+};
+static_assert(!detail::lists_each_member_once<LeavesOneOut>());
+
+struct ListsOneTwice {
+  double low, high;
+  static constexpr void for_each_field(auto visit) {
+    visit("low", &ListsOneTwice::low);
+    visit("high", &ListsOneTwice::low);
+  }
+};
+static_assert(!detail::lists_each_member_once<ListsOneTwice>());
 
 TEST(Json, HasTheDocumentedKeysForEachJob) {
   CalibrateResult calibration;

@@ -128,10 +128,24 @@ TEST_F(Write, GroupLabelsStayTextAndFailedGroupsKeepARow) {
   write_summary(result, folder / "summary.csv");
   const std::string text = load("summary.csv");
   EXPECT_NE(text.find("\n'=1+1,18446744073709551615,mu,0.25,NaN,"), std::string::npos);
-  EXPECT_TRUE(text.ends_with(",false,one | two\n"));
+  EXPECT_NE(text.find(",false,one | two"), std::string::npos);
   const DataSets sets(Data::read(folder / "summary.csv"), "group");
   ASSERT_EQ(sets.size(), labels.size());
   for (std::size_t set = 0; set < sets.size(); ++set) EXPECT_EQ(sets.label(set), labels[set]);
+}
+
+TEST_F(Write, SummariesBeginWithTheColumnsOfEarlierReleases) {
+  const auto expect_header = [&](const auto& result, const std::string& columns) {
+    write_summary(result, folder / "summary.csv");
+    EXPECT_EQ(load("summary.csv").substr(0, columns.size()), columns);
+  };
+  expect_header(SampleResult{},
+                "group,seed,variable,mean,sd,mcse_mean,q025,q05,q50,q95,q975,ess,rhat,rhat_nested,"
+                "warmup,steps,acceptance,converged,reasons");
+  expect_header(CalibrateResult{}, "step_size,seed,variable,acceptance,esjd,ess_per_step");
+  expect_header(Diagnosis{},
+                "variable,mean,sd,q05,q50,q95,rhat,rhat_basic,ess_bulk,ess_tail,ess_mean,mcse_mean,"
+                "rhat_nested,notes");
 }
 
 TEST_F(Write, EverySummaryHasItsValuesUnderTheirNames) {

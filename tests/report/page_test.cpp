@@ -49,7 +49,7 @@ TEST(Page, IsSmallForManyVariablesAndLeadsWithTheWorst) {
 TEST(Page, IsSmallForManyGroupsStepSizesAndSettings) {
   const std::string groups = page_of(synthetic::grouped(100'000, 3));
   EXPECT_LT(groups.size(), size_limit);
-  EXPECT_EQ(occurrences(groups, "\"R-hat\":14286"), 1U);
+  EXPECT_EQ(occurrences(groups, "\"kinds\":{\"chains disagree\":14286}"), 1U);
   EXPECT_LT(page_of(synthetic::calibration(50, 8, 1000)).size(), size_limit);
   EXPECT_LT(page_of(synthetic::study(100, 500)).size(), size_limit);
 }

@@ -70,7 +70,9 @@ inline GroupedResult grouped(std::size_t groups, std::size_t variables) {
     fill(group, variables, means[i]);
     group.label = fmt::format("site {}", i);
     group.converged = i % 7 != 0;
-    if (!group.converged) group.reasons = {"R-hat: 1.3 for x[0]; run longer"};
+    if (group.converged) continue;
+    group.reasons = {"R-hat: 1.3 for x[0]; run longer"};
+    group.reason_kinds = {ReasonKind::chains_disagree};
   }
   return result;
 }

@@ -57,6 +57,7 @@ program every_call
   call ok(manychain_sample(target, options, answer))
   call ok(answer%posterior(p))
   call require(p%converged .and. p%seed == 11 .and. p%chains == 40 .and. p%reasons == '')
+  call require(size(p%reason_kinds) == 0)
   call require(p%variables(1)%name // p%variables(2)%name == 'mushare')
   call require(all(abs(p%variables%mean - [-3, 3]) < 5 * p%variables%mcse_mean))
   call ok(answer%number('/variables/share/rhat', x))

@@ -2,11 +2,7 @@
 
 #include <manychain/options.hpp>
 
-namespace manychain::cli {
-
-/// From now on SIGTERM, SIGUSR1 and SIGINT only set `stop_requested`. A second SIGINT kills.
-void catch_stop_signals();
-bool stop_requested();
+namespace manychain::detail::text {
 
 /// One line on standard error, if that is a terminal, and only for a run long enough to wait for.
 class ProgressBar {
@@ -25,4 +21,4 @@ class ProgressBar {
   double next_draw_ = 0.2;  ///< seconds into the run
 };
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

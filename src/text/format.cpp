@@ -1,4 +1,4 @@
-#include "cli/text.hpp"
+#include "text/format.hpp"
 
 #include <fmt/core.h>
 
@@ -7,11 +7,11 @@
 
 #include "json/spell_out.hpp"
 
-namespace manychain::cli {
+namespace manychain::detail::text {
 namespace {
 
 std::size_t width_of(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, detail::is_utf8_continuation);
+  return text.size() - std::ranges::count_if(text, is_utf8_continuation);
 }
 
 bool is_control(std::string_view character) {
@@ -24,7 +24,7 @@ int exponent_of(double value) { return static_cast<int>(std::floor(std::log10(st
 }  // namespace
 
 std::string printable(std::string_view text, std::string_view allowed) {
-  return detail::spell_out(text, [&](std::string_view character) {
+  return spell_out(text, [&](std::string_view character) {
     return !is_control(character) || allowed.find(character) != std::string_view::npos;
   });
 }
@@ -97,4 +97,4 @@ std::string Table::text() const {
   return result;
 }
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

@@ -7,7 +7,7 @@
 #include <vector>
 
 // Results as people read them.
-namespace manychain::cli {
+namespace manychain::detail::text {
 
 std::string to_text(const SampleResult& result);
 std::string to_text(const GroupedResult& result);
@@ -18,4 +18,4 @@ std::string to_text(const Diagnosis& result);
 std::string to_text(const CompileResult& result);
 std::string to_text(const std::vector<DeviceInfo>& devices);
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

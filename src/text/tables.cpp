@@ -1,4 +1,4 @@
-#include "cli/tables.hpp"
+#include "text/tables.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <cmath>
 #include <map>
 
-#include "cli/text.hpp"
+#include "text/format.hpp"
 
-namespace manychain::cli {
+namespace manychain::detail::text {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -300,4 +300,4 @@ std::string to_text(const std::vector<DeviceInfo>& devices) {
   return table.text();
 }
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

@@ -1,22 +1,17 @@
-#include "cli/progress.hpp"
+#include "text/progress.hpp"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/text.hpp"
+#include "text/format.hpp"
 
-namespace manychain::cli {
+namespace manychain::detail::text {
 namespace {
-
-std::atomic<bool> stop_flag;
-static_assert(std::atomic<bool>::is_always_lock_free);
 
 std::size_t terminal_columns() {
   winsize size{};
@@ -24,18 +19,6 @@ std::size_t terminal_columns() {
 }
 
 }  // namespace
-
-void catch_stop_signals() {
-  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
-    struct sigaction action {};
-    action.sa_handler = [](int) { stop_flag = true; };
-    // A scheduler may send its signal twice, directly and through the launcher.
-    action.sa_flags = number == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART;
-    ::sigaction(number, &action, nullptr);
-  }
-}
-
-bool stop_requested() { return stop_flag; }
 
 ProgressBar::ProgressBar() {
   const char* terminal = std::getenv("TERM");
@@ -65,4 +48,4 @@ ProgressBar::~ProgressBar() {
   if (visible_) std::fputs("\r\x1b[K", stderr);
 }
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

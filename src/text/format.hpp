@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace manychain::cli {
+namespace manychain::detail::text {
 
 /// The text with its control characters spelled out ("\x1b"), except for those in `allowed`.
 std::string printable(std::string_view text, std::string_view allowed = "");
@@ -35,4 +35,4 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-}  // namespace manychain::cli
+}  // namespace manychain::detail::text

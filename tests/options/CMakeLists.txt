@@ -1,0 +1,1 @@
+manychain_test(options SOURCES options_test.cpp)

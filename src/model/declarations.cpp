@@ -5,12 +5,22 @@
 #include "support/archive.hpp"
 
 namespace manychain::detail {
+namespace {
+
+std::string element_name(const char* name, int rank, int i, int j) {
+  if (rank == 0) return name;
+  return rank == 1 ? fmt::format("{}[{}]", name, i) : fmt::format("{}[{},{}]", name, i, j);
+}
+
+}  // namespace
 
 std::string Declarations::shape() const {
   std::string text;
   for (const Parameter& parameter : parameters) {
     const auto& declared = parameter.declaration;
-    text += Archive::pack(std::string(declared.name.text), declared.count, declared.constraint);
+    text +=
+        Archive::pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
+                      declared.shape.rank, declared.coordinates, std::string(declared.constraint));
   }
   for (const DerivedQuantity& quantity : derived) {
     text += Archive::pack(std::string(quantity.name), quantity.rank, quantity.cells);
@@ -21,17 +31,15 @@ std::string Declarations::shape() const {
 std::vector<std::string> Declarations::variable_names() const {
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) {
-    const auto& declared = parameter.declaration;
-    for (int i = 0; i < declared.count; ++i) {
-      names.push_back(declared.is_array ? fmt::format("{}[{}]", declared.name.text, i)
-                                        : declared.name.text);
+    const ParameterShape shape = parameter.declaration.shape;
+    for (int i = 0; i < shape.size(); ++i) {
+      names.push_back(element_name(parameter.declaration.name.text, shape.rank, i / shape.cols,
+                                   i % shape.cols));
     }
   }
   for (const DerivedQuantity& quantity : derived) {
     for (const auto& [i, j] : quantity.cells) {
-      names.push_back(quantity.rank == 0   ? quantity.name
-                      : quantity.rank == 1 ? fmt::format("{}[{}]", quantity.name, i)
-                                           : fmt::format("{}[{},{}]", quantity.name, i, j));
+      names.push_back(element_name(quantity.name, quantity.rank, i, j));
     }
   }
   return names;

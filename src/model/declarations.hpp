@@ -21,10 +21,8 @@ struct DataUse {
 struct Parameter {
   model::ParameterDeclaration declaration;
   int first_coordinate, first_variable;
-
-  [[nodiscard]] int coordinates() const {
-    return declaration.count - (declaration.constraint == model::ConstraintKind::simplex ? 1 : 0);
-  }
+  std::vector<CoordinateFacts> coordinates;
+  std::vector<char> is_fixed;  ///< for each value
 };
 
 struct DerivedQuantity {

@@ -13,7 +13,6 @@
 namespace manychain::detail {
 namespace {
 
-using model::ConstraintKind;
 using model::DataKind;
 
 bool same_name(const char* a, const char* b) { return a == b || std::strcmp(a, b) == 0; }
@@ -21,6 +20,10 @@ bool same_name(const char* a, const char* b) { return a == b || std::strcmp(a, b
 template <class List>
 auto named(List& list, const char* name) {
   return std::ranges::find_if(list, [&](const auto& item) { return same_name(item.name, name); });
+}
+
+std::string worded(const Objection& objection, model::Label name) {
+  return fmt::format(fmt::runtime(objection.text), name.text, objection.first, objection.second);
 }
 
 void sort_cells(DerivedQuantity& quantity) {
@@ -92,24 +95,17 @@ std::vector<double> DescribePass::unconstrain(std::span<const double> parameters
   given_ = {};
   const char* missing = nullptr;
   for (const Parameter& parameter : found_.parameters) {
-    const auto& [declared, first_coordinate, first_variable] = parameter;
-    if (declared.count == 0) continue;
-    const bool is_given = !std::isnan(parameters[first_variable]);
-    if (is_given && declared.bounds_vary && missing != nullptr) {
+    const auto& declared = parameter.declaration;
+    if (declared.shape.size() == 0) continue;
+    const bool is_given = !std::isnan(parameters[parameter.first_variable]);
+    if (is_given && declared.depends_on_parameters && missing != nullptr) {
       throw InputError(fmt::format(
           "the start gives '{}', whose bounds depend on other parameters, but not '{}'; give both",
           declared.name.text, missing));
     }
     if (!is_given) missing = declared.name.text;
-    for (double& x : std::span(x_).subspan(first_coordinate, parameter.coordinates())) {
+    for (double& x : std::span(x_).subspan(parameter.first_coordinate, declared.coordinates)) {
       x = !is_given ? undefined : std::isnan(x) ? HUGE_VAL : x;
-    }
-    if (!is_given || declared.constraint != ConstraintKind::simplex) continue;
-    double sum = 0;
-    for (const double share : parameters.subspan(first_variable, declared.count)) sum += share;
-    if (std::abs(sum - 1) > 1e-6) {
-      throw InputError(fmt::format("the start of the simplex '{}' sums to {}; make it sum to 1",
-                                   declared.name.text, sum));
     }
   }
   return x_;
@@ -229,19 +225,22 @@ void DescribePass::check_name_is_free(model::Label name) const {
 }
 
 void DescribePass::add_parameter(const model::ParameterDeclaration& declared) {
-  const Parameter parameter{declared, found_.dimension, found_.parameter_values};
-  if (parameter.coordinates() < 0 || declared.count > max_dimension + 1 ||
-      found_.dimension + parameter.coordinates() > max_dimension) {
-    refuse(
-        declared.name.line,
-        fmt::format("'{}' cannot have {} values: a size is not negative, and a model has at most "
-                    "{} parameters; check the data that give it",
-                    declared.name.text, declared.count, max_dimension));
+  const auto [rows, cols, rank] = declared.shape;
+  if (rows < 0 || cols < 0 || 1.0 * rows * cols > max_variables || declared.coordinates < 0 ||
+      declared.coordinates > max_dimension - found_.dimension) {
+    refuse(declared.name.line,
+           fmt::format("'{}' cannot have {} values: a size is not negative, and a model has at "
+                       "most {} parameters; check the data that give it",
+                       declared.name.text,
+                       rank == 2 ? fmt::format("{} x {}", rows, cols) : std::to_string(rows),
+                       max_dimension));
   }
   check_name_is_free(declared.name);
-  found_.parameters.push_back(parameter);
-  found_.dimension += parameter.coordinates();
-  found_.parameter_values += declared.count;
+  found_.parameters.push_back({declared, found_.dimension, found_.parameter_values,
+                               std::vector<CoordinateFacts>(declared.coordinates),
+                               std::vector<char>(declared.shape.size())});
+  found_.dimension += declared.coordinates;
+  found_.parameter_values += declared.shape.size();
   parameter_seen_.push_back(0);
   x_.resize(found_.dimension);
   values_.resize(found_.parameter_values, undefined);
@@ -254,35 +253,33 @@ model::ParameterView DescribePass::parameter(const model::ParameterDeclaration& 
          !same_name(found_.parameters[index].declaration.name.text, text)) {
     ++index;
   }
-  if (index == found_.parameters.size()) add_parameter(declared);
-  const Parameter& parameter = found_.parameters[index];
-  if (parameter_seen_[index] != 0 || parameter.declaration.count != declared.count) {
+  const bool is_new = index == found_.parameters.size();
+  if (is_new) add_parameter(declared);
+  Parameter& parameter = found_.parameters[index];
+  if (parameter_seen_[index] != 0 || parameter.declaration.shape.rows != declared.shape.rows ||
+      parameter.declaration.shape.cols != declared.shape.cols ||
+      parameter.declaration.coordinates != declared.coordinates) {
     refuse(line, fmt::format("the parameter '{}' is declared twice; declare it once, outside any "
                              "loop, and use m.params for an array",
                              text));
   }
   parameter_seen_[index] = 1;
-  const bool needs_low = declared.constraint == ConstraintKind::lower ||
-                         declared.constraint == ConstraintKind::between;
-  const bool needs_high = declared.constraint == ConstraintKind::upper ||
-                          declared.constraint == ConstraintKind::between;
-  if (!declared.bounds_vary &&
-      (!(declared.low < declared.high) || (needs_low && std::isinf(declared.low)) ||
-       (needs_high && std::isinf(declared.high)))) {
-    refuse(line,
-           fmt::format("the bounds of '{}' are {} and {}; a bound must be finite and the lower "
-                       "one smaller, and lower(a) or upper(b) sets just one",
-                       text, declared.low, declared.high));
-  }
+  if (declared.objection.text != nullptr) refuse(line, worded(declared.objection, declared.name));
   double* const x = x_.data() + parameter.first_coordinate;
-  for (int i = 0; radius_ > 0 && i < parameter.coordinates(); ++i) {
+  for (int i = 0; radius_ > 0 && i < declared.coordinates; ++i) {
     random_ = random_ * 6364136223846793005ULL + 1442695040888963407ULL;
     x[i] = radius_ * (std::ldexp(static_cast<double>(random_ >> 11U), -52) - 1);
   }
   const bool is_given =
-      declared.count > 0 && !given_.empty() && !std::isnan(given_[parameter.first_variable]);
+      declared.shape.size() > 0 && !given_.empty() && !std::isnan(given_[parameter.first_variable]);
   return {x, is_given ? &given_[parameter.first_variable] : nullptr,
-          values_.data() + parameter.first_variable};
+          values_.data() + parameter.first_variable,
+          is_new ? parameter.coordinates.data() : nullptr,
+          is_new ? parameter.is_fixed.data() : nullptr};
+}
+
+void DescribePass::check_start(model::Label name, const Objection& objection) {
+  if (objection.text != nullptr) throw InputError(worded(objection, name));
 }
 
 void DescribePass::derived(model::Label name, int rank, int i, int j, double) {

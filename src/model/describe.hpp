@@ -39,6 +39,7 @@ class DescribePass final : model::Describer {
   model::DataView data(model::Label name, model::DataKind kind) override;
   double* new_data(model::Label name, int rows, int cols, int rank) override;
   model::ParameterView parameter(const model::ParameterDeclaration& declared) override;
+  void check_start(model::Label name, const Objection& objection) override;
   void derived(model::Label name, int rank, int i, int j, double value) override;
   const bool* scratch(model::Label name, int rows, int cols) override;
   void* allocate(unsigned long bytes) override;

@@ -81,9 +81,11 @@ std::string KernelTable::names_and_entries() const {
     if (slot.value >= 0) fields[slot.name] += fmt::format("e.integer_value = {}; ", slot.value);
   }
   const Declarations& shape = sets_.front();
-  for (const auto& [declared, first_coordinate, first_variable] : shape.parameters) {
-    fields[declared.name.text] += fmt::format("e.variable = {}; e.coordinate = {}; e.count = {}; ",
-                                              first_variable, first_coordinate, declared.count);
+  for (const Parameter& parameter : shape.parameters) {
+    const auto& declared = parameter.declaration;
+    fields[declared.name.text] += fmt::format(
+        "e.variable = {}; e.coordinate = {}; e.rows = {}; e.cols = {}; ", parameter.first_variable,
+        parameter.first_coordinate, declared.shape.rows, declared.shape.cols);
   }
   std::size_t variable = shape.parameter_values;
   std::vector<int> cells = {0};

@@ -44,7 +44,7 @@ std::string in_users_terms(std::string message) {
   for (const char* space : {"manychain::", "baseline::", "model::", "user::", "core::"}) {
     replace_all(message, space, "");
   }
-  replace_all(message, "Lanes<Traced, 0>", "real");
+  replace_all(message, "Traced", "real");
   replace_all(message, "BasicModel<DescribeContext>", "Model");
   return message.substr(0, 400);
 }

@@ -19,15 +19,14 @@ constexpr std::size_t max_shapes = 256;
 /// A GPU reserves a thread's arrays for every thread that it can hold.
 constexpr long max_gpu_scratch = 16384;
 
-Coordinate coordinate_of(const model::ParameterDeclaration& declared, int index, std::string name) {
-  switch (declared.constraint) {
-    case model::ConstraintKind::ordered:
-      return {std::move(name), index > 0};
-    case model::ConstraintKind::simplex:
-      return {std::move(name), true};
-    default:
-      if (declared.bounds_vary) return {std::move(name), true};
-      return bounded_coordinate(std::move(name), declared.low, declared.high);
+/// The info already has the names of the variables.
+void add_parameter(const Parameter& parameter, TargetInfo& info) {
+  for (const auto& [value, low, high] : parameter.coordinates) {
+    const std::string& name = info.variables.at(parameter.first_variable + value);
+    info.coordinates.push_back(bounded_coordinate(name, low, high));
+  }
+  for (int i = 0; i < std::ssize(parameter.is_fixed); ++i) {
+    if (parameter.is_fixed[i] != 0) info.fixed_parameters.push_back(parameter.first_variable + i);
   }
 }
 
@@ -54,15 +53,7 @@ class BoundModel final : public BoundTarget {
     const Declarations& shape = declarations_.front();
     info_.variables = shape.variable_names();
     check_names(info_.variables);
-    for (const Parameter& parameter : shape.parameters) {
-      if (parameter.coordinates() == 0 && parameter.declaration.count == 1) {
-        info_.fixed_parameters.push_back(parameter.first_variable);
-      }
-      for (int i = 0; i < parameter.coordinates(); ++i) {
-        info_.coordinates.push_back(
-            coordinate_of(parameter.declaration, i, info_.variables[parameter.first_variable + i]));
-      }
-    }
+    for (const Parameter& parameter : shape.parameters) add_parameter(parameter, info_);
     info_.parameters = shape.parameter_values;
     info_.has_proposal = code_->module().has_proposal;
     info_.has_single = true;
@@ -76,8 +67,7 @@ class BoundModel final : public BoundTarget {
     if (code_->module().branches) {
       info_.cpu_notes.emplace_back(
           "the model uses `if`, `while` or `?:` on a real, so a CPU thread evaluates one chain at "
-          "a "
-          "time; select(condition, a, b) would make it faster");
+          "a time; select(condition, a, b) would make it faster");
     }
   }
 
@@ -195,8 +185,8 @@ class ModelSource final : public TargetSource {
     if (binding.shapes.size() > max_shapes) {
       throw InputError(fmt::format(
           "the data sets give the model {} different lists of variables, each needing a "
-          "compilation, "
-          "and the limit is {}; make the sizes of parameters and derived quantities the same",
+          "compilation, and the limit is {}; make the sizes of parameters and derived quantities "
+          "the same",
           binding.shapes.size(), max_shapes));
     }
 

@@ -269,6 +269,16 @@ def test_constants_are_kept_where_they_change_the_posterior(manychain, kind):
     assert_means(manychain.json("sample", *model, "--step-size", 4), {"square": 2.5})
 
 
+def test_constants_are_kept_on_the_side_that_the_trial_point_does_not_take(manychain):
+    source = """void model(Model& m) {
+      real x = m.param("x");
+      m += select(x > 2, normal_lpdf(x, 0, 1), -x * x / 2 - log(2 * pi) / 2);
+      m.derived("beyond", x > 2);
+    }"""
+    result = manychain.json("sample", *files(manychain, source, {}), "--step-size", 3)
+    assert_means(result, {"beyond": math.erfc(math.sqrt(2)) / 2})
+
+
 @pytest.fixture
 def edges(manychain):
     model = files(manychain, EDGES, {"floor": -1e9, "pole": 1e9})
@@ -376,6 +386,7 @@ def test_a_mistake_with_data_names_its_line(manychain, change, line, message):
         ("double y = x;", "a real never converts to double"),
         ('real a[m.integer("n")];', "use m.scratch"),
         ("m += multi_normal_cholesky_lpdf(x, 0, x);", "error"),
+        ('m.param("y", 0);', "Model::param"),
     ],
 )
 def test_a_compiler_message_shows_the_users_line(manychain, statement, message):

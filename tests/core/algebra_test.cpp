@@ -21,6 +21,35 @@ TEST(Algebra, CholeskyAndTheMultivariateNormal) {
   });
 }
 
+TEST(Algebra, CholeskyAndTheMultivariateNormalHaveTheirSlopes) {
+  const Values x = {4, 0, 0, 2, 10, 0, -2, 0.5, 1.5, 3, -3, 1.25, 1, 2, 3};
+  // The covariance's inverse, and its product with the point less the mean.
+  const double precision[3][3] = {
+      {14.75 / 9, -4.0 / 9, 21.0 / 9}, {-4.0 / 9, 2.0 / 9, -6.0 / 9}, {21.0 / 9, -6.0 / 9, 4}};
+  const double pull[3] = {12.75 / 9, -7.5 / 9, 1};
+  for_duals_with("multi_normal", [&](const Flavour& flavour) {
+    const auto slope = [&](int by) { return flavour.slopes("multi_normal", x, by)[9]; };
+    const double tolerance = 256 * flavour.epsilon();
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_NEAR(slope(9 + i), -pull[i], tolerance);
+      EXPECT_NEAR(slope(12 + i), pull[i], tolerance);
+      for (int j = 0; j < 3; ++j) {
+        const double weight = j < i ? 1 : j == i ? 0.5 : 0;  // only the lower triangle is read
+        EXPECT_NEAR(slope(3 * i + j), weight * (pull[i] * pull[j] - precision[i][j]), tolerance);
+      }
+    }
+  });
+}
+
+TEST(Algebra, Rk4HasTheSlopesOfItsSolution) {
+  for_duals_with("rk4", [](const Flavour& flavour) {
+    const Values slopes = flavour.slopes("rk4", {1.5, 64}, 0);
+    EXPECT_NEAR(slopes[0], -2 * std::sin(3), 1e-5);
+    EXPECT_NEAR(slopes[1], 2 * std::cos(3), 1e-5);
+    EXPECT_EQ(slopes[2], 0);
+  });
+}
+
 TEST(Algebra, Rk4IsOfFourthOrder) {
   for_flavours_with("rk4", [](const Flavour& flavour) {
     const auto error = [&](double steps) {

@@ -24,18 +24,17 @@ ExactValues constrained(const std::string& name, const std::array<Exact, 3>& x, 
   return y;
 }
 
-/// By central differences. Every map is triangular, so its diagonal gives the determinant.
+/// By differences. Every map is triangular, so its diagonal gives the determinant.
 Exact log_volume_ratio(const std::string& name, const std::array<Exact, 3>& x, Exact low,
                        Exact high) {
-  constexpr Exact h = 1e-6;
   Exact sum = 0;
   for (int i = 0; i < 3; ++i) {
-    auto above = x, below = x;
-    above[i] += h;
-    below[i] -= h;
-    const Exact rise =
-        constrained(name, above, low, high)[i] - constrained(name, below, low, high)[i];
-    sum += std::log(std::abs(rise) / (2 * h));
+    const auto along = [&](Exact moved) {
+      auto at = x;
+      at[i] = moved;
+      return constrained(name, at, low, high)[i];
+    };
+    sum += std::log(std::abs(difference(along, x[i], 1e-3)));
   }
   return sum;
 }
@@ -58,6 +57,39 @@ TEST(Constraints, ValuesJacobiansAndRoundTrips) {
         ASSERT_NEAR(y[log_determinant], log_volume_ratio(name, {x[0], x[1], x[2]}, x[3], x[4]),
                     1e-9 + 32 * flavour.epsilon());
         ASSERT_EQ(y[is_rejected], 0);
+      }
+    });
+  }
+}
+
+/// By the coordinates and by the upper bound, which is a real. The first two points put a logistic
+/// function at 0, for `between` and for `simplex`.
+TEST(Constraints, HaveTheSlopesOfTheirValuesAndJacobians) {
+  const std::vector<Values> points = {{0, 0, 0, -1.5, 4.25},
+                                      {std::log(3), std::log(2), 0, -1.5, 4.25},
+                                      {0.5, -2, 1.25, -1.5, 4.25}};
+  for (const char* name : constraint_names) {
+    for_duals_with(name, [&](const Flavour& flavour) {
+      for (const Values& x : points) {
+        for (const int by : {0, 1, 2, 4}) {
+          const Values slopes = flavour.slopes(name, x, by);
+          for (const int result : {0, 1, 2, 3, log_determinant}) {
+            const auto along = [&](Exact moved) {
+              std::array<Exact, 5> at{x[0], x[1], x[2], x[3], x[4]};
+              at[by] = moved;
+              const std::array coordinates{at[0], at[1], at[2]};
+              return result == log_determinant
+                         ? log_volume_ratio(name, coordinates, at[3], at[4])
+                         : constrained(name, coordinates, at[3], at[4])[result];
+            };
+            EXPECT_NEAR(slopes[result], difference(along, x[by], 1e-3),
+                        1e-9 + 32 * flavour.epsilon())
+                << "result " << result << " by argument " << by << " at " << x[0];
+          }
+          for (int i = 0; i < 3; ++i) {
+            EXPECT_NEAR(slopes[coordinates_again + i], i == by ? 1 : 0, 1000 * flavour.epsilon());
+          }
+        }
       }
     });
   }

@@ -12,6 +12,10 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/distributions/uniform.hpp>
 #include <boost/math/distributions/weibull.hpp>
+#include <filesystem>
+#include <fstream>
+#include <numbers>
+#include <set>
 
 #include "checks.hpp"
 
@@ -79,6 +83,52 @@ TEST(Densities, MatchBoost) {
       EXPECT_LE(worst_error(flavour, f.name, f.exact, f.ranges, f.cancelling), 8);
     });
   }
+}
+
+TEST(Densities, HaveTheSlopesOfBoost) {
+  for (DensityCase& f : density_cases()) {
+    if (f.name == std::string("normal_with_data_scale")) f.ranges[2] = {1, 3, Range::whole};
+    expect_slopes(f.name, f.exact, f.ranges, f.cancelling);
+  }
+}
+
+TEST(Densities, HaveTheRightSlopesWhereTheirFormulasSwitch) {
+  const double log2 = std::log(2), euler = std::numbers::egamma;
+  expect_slopes_at({{"normal_lpdf", {2, 0, 1}, 0, -2},
+                    {"normal_lpdf", {1, 0, 2}, 2, -0.375},
+                    // A shape of 1 makes a factor 0.
+                    {"gamma_lpdf", {2, 1, 1}, 1, log2 + euler},
+                    {"beta_lpdf", {0.25, 1, 1}, 1, 1 - 2 * log2},
+                    {"beta_lpdf", {0.75, 1, 1}, 2, 1 - 2 * log2},
+                    {"weibull_lpdf", {2, 1, 1}, 1, 1 - log2},
+                    // The other factor is infinite.
+                    {"gamma_lpdf", {0, 1, 2}, 0, -2},
+                    {"binomial_lpmf", {0, 3, 0}, 2, -3},
+                    {"binomial_lpmf", {3, 3, 1}, 2, 3},
+                    {"poisson_lpmf", {0, 0}, 1, -1},
+                    // They go through |x|.
+                    {"logistic_lpdf", {1, 1, 2}, 0, 0},
+                    {"double_exponential_lpdf", {1, 1, 2}, 0, 0},
+                    {"bernoulli_logit_lpmf", {1, 0}, 1, 0.5},
+                    {"binomial_logit_lpmf", {1, 5, 0}, 2, -1.5},
+                    {"binomial_logit_lpmf", {4, 5, 0}, 2, 1.5}});
+}
+
+TEST(Densities, AreAllListedHere) {
+  std::set<std::string> listed = {"multi_normal_cholesky_lpdf"};  // in algebra_test.cpp
+  for (const DensityCase& f : density_cases()) listed.insert(f.name);
+  listed.erase("normal_with_data_scale");
+
+  std::set<std::string> defined;
+  for (const auto& header :
+       std::filesystem::directory_iterator(MANYCHAIN_SOURCE_DIR "/include/manychain/detail/math")) {
+    std::ifstream text(header.path());
+    for (std::string word; text >> word;) {
+      const std::string name = word.substr(0, word.find('('));
+      if (name.ends_with("_lpdf") || name.ends_with("_lpmf")) defined.insert(name);
+    }
+  }
+  EXPECT_EQ(defined, listed) << "add the density to density_cases, and to flavours.cpp";
 }
 
 TEST(Densities, TheComparisonNoticesAnotherParameterisation) {

@@ -6,6 +6,7 @@
 #include <manychain/detail/math/algebra.hpp>
 #include <manychain/detail/math/constraints.hpp>
 #include <manychain/detail/math/densities.hpp>
+#include <manychain/detail/math/dual.hpp>
 
 namespace core_test {
 namespace {
@@ -61,6 +62,10 @@ void add_mathematics(Flavour& flavour) {
                 CALL(log_sum_exp, x[0], x[1]),
                 CALL(log_mix, x[0], x[1], x[2]),
                 CALL(select, (x[0] < 0 && !(x[1] >= 0)) || x[2] == 1, x[1], 7),
+                NAMED("digamma", *y = core::digamma(x[0])),
+                NAMED("positive_part", *y = mc::select(x[0] > 0, x[0], 0)),
+                NAMED("guarded_root", *y = mc::select(x[0] > 0, mc::sqrt(x[0]), x[0])),
+                NAMED("log_inv_logit", *y = mc::log(mc::inv_logit(x[0]))),
                 NAMED("pow_by_data", *y = mc::pow(x[0], n[1])),
                 NAMED("normal_with_data_scale", *y = mc::normal_lpdf(x[0], x[1], n[2])),
                 CALL(normal_lpdf, x[0], x[1], x[2]),
@@ -131,14 +136,22 @@ void add_structures(Flavour& flavour) {
        NAMED("rk4", integrate(x, static_cast<int>(n[1]), y))});
 }
 
+/// The other lanes hold other numbers.
+template <class Real>
+Real argument(const Values& arguments, int i, int lane) {
+  if constexpr (core::Plain<Real>) {
+    return arguments[i];
+  } else {
+    core::Spread<Real> lanes(Real(0.25 * i - 0.5));
+    lanes.lane[lane] = arguments[i];
+    return lanes.gather();
+  }
+}
+
 template <class Real>
 Values apply(void (*function)(), const Values& arguments, int lane) {
   Real x[16], y[16];
-  for (int i = 0; i < 16; ++i) {
-    core::Spread<Real> lanes(Real(0.25 * i - 0.5));
-    lanes.lane[lane] = arguments[i];
-    x[i] = lanes.gather();
-  }
+  for (int i = 0; i < 16; ++i) x[i] = argument<Real>(arguments, i, lane);
   reinterpret_cast<Function<Real>>(function)(x, arguments.data(), y);
   Values results;
   for (int i = 0; i < 16; ++i) results[i] = core::Spread<Real>(y[i]).lane[lane];
@@ -189,11 +202,48 @@ Flavour flavour_of(const char* name) {
   return flavour;
 }
 
+template <class T, int N>
+Flavour dual_flavour() {
+  using Real = mc::Dual<T, N>;
+  using Lanes = core::Either<core::Plain<T>, mc::Scalar<double>, T>;
+  /// The values if `by` is negative.
+  static constexpr auto run = [](void (*function)(), const Values& arguments, int lane, int by) {
+    const int direction = (by + N) % N;
+    Real x[16], y[16];
+    for (int i = 0; i < 16; ++i) {
+      x[i] = Real::variable(argument<T>(arguments, i, lane), i == by ? direction : -1);
+    }
+    reinterpret_cast<Function<Real>>(function)(x, arguments.data(), y);
+    Values results;
+    for (int i = 0; i < 16; ++i) {
+      results[i] = core::Spread<Lanes>(by < 0 ? y[i].value : y[i].tangent[direction]).lane[lane];
+    }
+    return results;
+  };
+  const auto values = [](void (*function)(), const Values& arguments, int lane) {
+    return run(function, arguments, lane, -1);
+  };
+  Flavour flavour{"dual",  core::same<typename Lanes::Element, float>,
+                  true,    Lanes::width,
+                  {},      values,
+                  nullptr, nullptr,
+                  run};
+  add_mathematics<Real>(flavour);
+  add_structures<Real>(flavour);
+  return flavour;
+}
+
 }  // namespace
 
 void ADD_FLAVOURS(std::vector<Flavour>& flavours) {
+#ifdef WITH_DUALS
+  flavours.push_back(dual_flavour<double, 2>());
+  flavours.push_back(dual_flavour<mc::Scalar<float>, 1>());
+  flavours.push_back(dual_flavour<mc::Packet<double>, 1>());
+#else
   flavours.push_back(flavour_of<mc::Packet<double>>("packet"));
   flavours.push_back(flavour_of<mc::Packet<float>>("packet"));
+#endif
 #ifdef WITH_SCALARS
   flavours.push_back(flavour_of<mc::Scalar<double>>("scalar"));
   flavours.push_back(flavour_of<mc::Scalar<float>>("scalar"));

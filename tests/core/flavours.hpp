@@ -21,11 +21,17 @@ struct Flavour {
   std::map<std::string, void (*)()> functions;
   Values (*apply)(void (*function)(), const Values& arguments, int lane);
 
-  /// Null for plain doubles, which no sampler uses.
+  /// Null for plain doubles and duals, which no sampler uses.
   Words (*philox)(std::uint64_t seed, std::uint32_t chain, std::uint64_t block);
   /// uniform, log_uniform, two coarse normals, two centred uniforms, two fine normals.
   Values (*noise)(std::uint32_t word, std::uint32_t angle);
+  /// The derivatives of the results by one argument. Null except for duals.
+  Values (*differentiate)(void (*function)(), const Values& arguments, int lane, int by) = nullptr;
 
+  [[nodiscard]] Values slopes(const std::string& function, const Values& arguments, int by) const {
+    static int calls = 0;
+    return differentiate(functions.at(function), arguments, calls++ % width, by);
+  }
   Values operator()(const std::string& function, const Values& arguments) const {
     static int calls = 0;
     return apply(functions.at(function), arguments, calls++ % width);
@@ -37,5 +43,6 @@ struct Flavour {
 void add_native_flavours(std::vector<Flavour>& flavours);
 void add_baseline_flavours(std::vector<Flavour>& flavours);
 void add_wide_flavours(std::vector<Flavour>& flavours);
+void add_dual_flavours(std::vector<Flavour>& flavours);
 
 }  // namespace core_test

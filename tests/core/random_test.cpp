@@ -9,7 +9,9 @@ namespace {
 
 template <class Check>
 void for_generators(Check check) {
-  for_flavours_with("rk4", check);  // which every flavour but plain doubles has
+  for_flavours_with("rk4", [&](const Flavour& flavour) {
+    if (flavour.philox != nullptr) check(flavour);
+  });
 }
 
 TEST(Philox, GivesThePublishedBlockForZero) {

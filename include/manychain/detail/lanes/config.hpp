@@ -59,6 +59,11 @@ inline constexpr bool same = false;
 template <class A>
 inline constexpr bool same<A, A> = true;
 
+template <class T>
+concept IsDouble = same<T, double>;
+template <class T>
+concept IsFloat = same<T, float>;
+
 template <bool First, class A, class B>
 struct Choice {
   using Type = A;

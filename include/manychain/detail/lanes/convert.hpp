@@ -64,7 +64,7 @@ MANYCHAIN_INLINE Real load(const double* from) {
     return *from;
   } else {
     using Sum = SumOf<Real>;
-    const auto* vectors = reinterpret_cast<const typename Sum::Operand*>(from);
+    const auto* vectors = reinterpret_cast<const typename Sum::Native*>(from);
     return convert<Real>(Sum::of(vectors[0], vectors[1]));
   }
 }
@@ -73,7 +73,7 @@ template <class Real>
 MANYCHAIN_INLINE void store(double* to, Real x) {
   using Sum = SumOf<Real>;
   const Sum sum = convert<Sum>(x);
-  auto* natives = reinterpret_cast<typename Sum::Operand*>(to);
+  auto* natives = reinterpret_cast<typename Sum::Native*>(to);
   natives[0] = sum.part[0];
   if constexpr (Sum::parts == 2) natives[1] = sum.part[1];
 }

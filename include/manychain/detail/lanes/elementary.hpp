@@ -9,11 +9,9 @@ inline namespace MANYCHAIN_ISA {
 namespace native {
 
 template <class V>
-concept OfDoubles = core::same < Element<V>,
-double > ;
+concept OfDoubles = core::IsDouble<Element<V>>;
 template <class V>
-concept OfFloats = core::same < Element<V>,
-float > ;
+concept OfFloats = core::IsFloat<Element<V>>;
 
 /// c0 + c1 x + c2 x^2 + ...
 template <class V, class C, class... Rest>

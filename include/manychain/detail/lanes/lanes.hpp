@@ -9,6 +9,8 @@ inline namespace MANYCHAIN_ISA {
 /// choose with `select`.
 template <class Real, class Test, int... I>
 struct Condition {
+  using ConditionOf = Real;
+
   Test part[sizeof...(I)];
 
   Condition() = default;
@@ -44,11 +46,13 @@ MANYCHAIN_INLINE bool any(bool condition) { return condition; }
 /// flight hide the latency of each. Plain numbers convert to it, never back.
 template <class V, int... I>
 struct Lanes {
-  using Operand = typename native::Traits<V>::Operand;
+  static_assert(!__is_class(V), "a class would decay in Lanes; see math/number.hpp");
+
+  using Native = V;
   using Element = native::Element<V>;
   static constexpr int parts = sizeof...(I);
-  static constexpr int width = parts * sizeof(Operand) / sizeof(Element);
-  using Test = Condition<Lanes, decltype(Operand{} < -Operand{}), I...>;
+  static constexpr int width = parts * sizeof(V) / sizeof(Element);
+  using Test = Condition<Lanes, decltype(V{} < -V{}), I...>;
 #ifdef MANYCHAIN_MODEL_BRANCHES
   using Mask = core::Either<width == 1, bool, Test>;
 #else
@@ -58,8 +62,8 @@ struct Lanes {
   V part[parts]{};
 
   Lanes() = default;
-  MANYCHAIN_INLINE Lanes(double x) : part{(void(I), V(native::splat<Operand>(x)))...} {}
-  MANYCHAIN_INLINE Lanes(Test test) : Lanes(choose(test, 1.0, 0.0)) {}
+  MANYCHAIN_INLINE Lanes(double x) : part{(void(I), native::splat<V>(x))...} {}
+  MANYCHAIN_INLINE Lanes(Test test) : part{(test.part[I] ? native::splat<V>(1) : V{})...} {}
 
   template <class... Parts>
   static MANYCHAIN_INLINE Lanes of(Parts... values) {
@@ -67,16 +71,18 @@ struct Lanes {
     ((result.part[I] = values), ...);
     return result;
   }
-  template <class F>
-  static MANYCHAIN_INLINE Lanes map(F f, Lanes a) {
-    return of(f(Operand(a.part[I]))...);
+
+  template <class Op>
+  static MANYCHAIN_INLINE Lanes apply(Op, Lanes a) {
+    return of(Op::value(a.part[I])...);
   }
-  template <class F>
-  static MANYCHAIN_INLINE Lanes map(F f, Lanes a, Lanes b) {
-    return of(f(Operand(a.part[I]), Operand(b.part[I]))...);
+  template <class Op>
+  static MANYCHAIN_INLINE Lanes apply(Op, Lanes a, Lanes b) {
+    return of(Op::value(a.part[I], b.part[I])...);
   }
-  static MANYCHAIN_INLINE Lanes choose(Test test, Lanes a, Lanes b) {
-    return of((test.part[I] ? Operand(a.part[I]) : Operand(b.part[I]))...);
+  template <class Op>
+  static MANYCHAIN_INLINE Lanes apply(Op, Test test, Lanes a, Lanes b) {
+    return of(Op::value(test.part[I], a.part[I], b.part[I])...);
   }
 
   friend MANYCHAIN_INLINE Lanes operator+(Lanes a) { return a; }

@@ -15,20 +15,18 @@ namespace manychain {
 inline namespace MANYCHAIN_ISA {
 namespace native {
 
-/// Element: one number. Bits: unsigned integers of the same shape. Operand: what arithmetic sees.
+/// Element: one number. Bits: unsigned integers of the same shape.
 template <class V>
 struct Traits;
 template <>
 struct Traits<double> {
   using Element = double;
   using Bits = u64;
-  using Operand = double;
 };
 template <>
 struct Traits<float> {
   using Element = float;
   using Bits = u32;
-  using Operand = float;
 };
 
 template <class V>

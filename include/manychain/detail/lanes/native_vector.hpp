@@ -32,13 +32,11 @@ template <>
 struct Traits<Doubles> {
   using Element = double;
   using Bits = Longs;
-  using Operand = Doubles;
 };
 template <>
 struct Traits<Floats> {
   using Element = float;
   using Bits = Words;
-  using Operand = Floats;
 };
 
 MANYCHAIN_INLINE bool any(DoubleTests tests) {

@@ -122,7 +122,7 @@ MANYCHAIN_INLINE auto binomial_lpmf(double n, double trials, P p) {
 
 template <Number A>
 MANYCHAIN_INLINE auto binomial_logit_lpmf(double n, double trials, A log_odds) {
-  const auto size = abs(log_odds);
+  const auto size = core::apply<core::op::Fold>(log_odds);
   const auto against = select(log_odds > 0.0, core::times(trials - n, size), core::times(n, size));
   return core::density(core::bad_count(n) || core::bad_count(trials - n),
                        -against - trials * log1p_exp(-size), core::log_choose(trials, n));

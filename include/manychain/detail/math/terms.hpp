@@ -66,7 +66,11 @@ MANYCHAIN_INLINE bool bad_count(double n) {
 /// x y, taking 0 times anything as 0.
 template <class A, class B>
 MANYCHAIN_INLINE auto times(A x, B y) {
-  return select(x == 0.0, 0.0, x * y);
+  if constexpr (Plain<A>) {
+    return select(x == 0.0, 0.0, x * y);  // one test serves every lane
+  } else {
+    return apply<op::Times>(x, y);
+  }
 }
 
 MANYCHAIN_INLINE double log_choose(double n, double k) {

@@ -26,8 +26,7 @@ static Evaluation run_model(Describer& host, bool with_jacobian) {
   const auto function = &user::model;  // not a template, which a kernel could not declare
   function(m);
   const bool constants_matter = trace.constants_matter;
-  return {value_of(m.total(with_jacobian)), m.terms().part[0].constants, constants_matter,
-          trace.operations};
+  return {m.total(with_jacobian).used(), m.terms().constants(), constants_matter, trace.operations};
 }
 
 }  // namespace manychain::model

@@ -8,34 +8,7 @@
 // What comes before a model file in its describe pass.
 namespace manychain::model {
 
-using real = Scalar<Traced>;
-
-struct Bounds {
-  ConstraintKind kind;
-  double low = -infinity, high = infinity;
-  bool vary = false;
-};
-
-inline double value_of(double x) { return x; }
-inline double value_of(real x) { return x.part[0]; }
-
-inline Bounds bounds_of(core::Unconstrained) { return {ConstraintKind::none}; }
-inline Bounds bounds_of(core::Ordered<false>) { return {ConstraintKind::ordered}; }
-inline Bounds bounds_of(core::Ordered<true>) { return {ConstraintKind::positive_ordered, 0}; }
-inline Bounds bounds_of(core::Simplex) { return {ConstraintKind::simplex, 0, 1}; }
-template <class A>
-Bounds bounds_of(core::OneSided<A, 1> c) {
-  return {ConstraintKind::lower, value_of(c.bound), infinity, !core::Plain<A>};
-}
-template <class B>
-Bounds bounds_of(core::OneSided<B, -1> c) {
-  return {ConstraintKind::upper, -infinity, value_of(c.bound), !core::Plain<B>};
-}
-template <class A, class B>
-Bounds bounds_of(core::Between<A, B> c) {
-  return {ConstraintKind::between, value_of(c.low), value_of(c.high),
-          !core::Plain<A> || !core::Plain<B>};
-}
+using real = Traced;
 
 class DescribeContext : public Data {
  public:
@@ -44,23 +17,32 @@ class DescribeContext : public Data {
   using Data::Data;
 
   template <class Constraint>
-  HostArray<const real, const real&> parameter(Name name, int count, bool is_array,
+  HostArray<const real, const real&> parameter(Name name, ParameterShape shape,
                                                Constraint constraint, core::Jacobian<real>& map) {
-    const Bounds bounds = bounds_of(constraint);
-    const ParameterView view = host_->parameter(
-        {name, count, is_array, bounds.kind, bounds.low, bounds.high, bounds.vary});
-    const int coordinates = bounds.kind == ConstraintKind::simplex ? count - 1 : count;
-    real* const x = allocate(count);
-    real* const values = allocate(count);
-    if (view.given != nullptr) {
-      for (int i = 0; i < count; ++i) values[i] = view.given[i];
-      constraint.unconstrain(values, count, x);
-      for (int i = 0; i < coordinates; ++i) view.coordinates[i] = value_of(x[i]);
+    const int coordinates = constraint.coordinates(shape);
+    const ParameterView view =
+        host_->parameter({name, shape, Constraint::name, coordinates,
+                          Constraint::depends_on_parameters, constraint.check_declaration(shape)});
+    const int size = shape.size();
+    if (view.coordinate_facts != nullptr) {
+      for (int i = 0; i < coordinates; ++i)
+        view.coordinate_facts[i] = constraint.coordinate(shape, i);
     }
-    for (int i = 0; i < coordinates; ++i) x[i] = view.coordinates[i];
-    constraint.constrain(x, count, values, map);
-    for (int i = 0; i < count; ++i) view.values[i] = value_of(values[i]);
-    return {values, count, 1, {host_, name}};
+    if (view.is_fixed != nullptr) {
+      for (int i = 0; i < size; ++i) view.is_fixed[i] = constraint.is_fixed(shape, i) ? 1 : 0;
+    }
+    real* const x = allocate(coordinates);
+    real* const values = allocate(size);
+    if (view.given != nullptr) {
+      host_->check_start(name, constraint.check_values(view.given, shape));
+      copy(view.given, size, values);
+      constraint.unconstrain(values, shape, x);
+      copy(x, coordinates, view.coordinates);
+    }
+    copy(view.coordinates, coordinates, x);
+    if (size > 0) constraint.constrain(x, shape, values, map);
+    copy(values, size, view.values);
+    return {values, shape.rows, shape.cols, {host_, name}};
   }
 
   HostArray<real, real&> scratch(Name name, int rows, int cols) {
@@ -69,11 +51,19 @@ class DescribeContext : public Data {
   }
 
   void derived(Name name, int rank, int i, int j, real value) {
-    host_->derived(name, rank, i, j, value_of(value));
+    host_->derived(name, rank, i, j, value.used());
   }
 
  private:
   real* allocate(int count) { return static_cast<real*>(host_->allocate(count * sizeof(real))); }
+
+  // Compiled once, not once for each constraint.
+  [[gnu::noinline]] static void copy(const double* from, int count, real* to) {
+    for (int i = 0; i < count; ++i) to[i] = from[i];
+  }
+  [[gnu::noinline]] static void copy(const real* from, int count, double* to) {
+    for (int i = 0; i < count; ++i) to[i] = from[i].used();
+  }
 };
 
 /// `propose` is only compiled here; its kernel checks it.

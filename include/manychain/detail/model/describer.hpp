@@ -1,11 +1,12 @@
 #pragma once
 
+#include <manychain/detail/math/constraint_facts.hpp>
+
 // The interface between the library and a model file's describe pass, which runs on the host
 // with every index checked. A method that meets a mistake throws, and does not return.
 namespace manychain::model {
 
 enum class DataKind { reals, integers, scalar, integer };
-enum class ConstraintKind { none, lower, upper, between, ordered, positive_ordered, simplex };
 
 struct Label {
   const char* text;
@@ -19,17 +20,20 @@ struct DataView {
 
 struct ParameterDeclaration {
   Label name;
-  int count;
-  bool is_array;
-  ConstraintKind constraint;
-  double low, high;
-  bool bounds_vary;  ///< they depend on other parameters
+  ParameterShape shape;
+  const char* constraint;
+  int coordinates;
+  bool depends_on_parameters;
+  Objection objection;
 };
 
 struct ParameterView {
   double* coordinates;
   const double* given;  ///< if not null, values from which to work out the coordinates
   double* values;
+  /// To be filled unless they are null, for each coordinate and for each value.
+  CoordinateFacts* coordinate_facts;
+  char* is_fixed;
 };
 
 class Describer {
@@ -37,6 +41,7 @@ class Describer {
   virtual DataView data(Label name, DataKind kind) = 0;
   virtual double* new_data(Label name, int rows, int cols, int rank) = 0;
   virtual ParameterView parameter(const ParameterDeclaration& declaration) = 0;
+  virtual void check_start(Label name, const Objection& objection) = 0;
   virtual void derived(Label name, int rank, int i, int j, double value) = 0;
   /// Returns a flag that is set when the name is used for another array.
   virtual const bool* scratch(Label name, int rows, int cols) = 0;

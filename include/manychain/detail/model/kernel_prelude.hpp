@@ -87,16 +87,18 @@ class KernelContext {
   }
 
   template <class Constraint>
-  MANYCHAIN_INLINE KernelArray<const real, const real&> parameter(Name name, int count, bool,
+  MANYCHAIN_INLINE KernelArray<const real, const real&> parameter(Name name, ParameterShape asked,
                                                                   Constraint constraint,
                                                                   core::Jacobian<real>& map) const {
-    guard_.equal(count, name.count, "");
+    guard_.equal(asked.rows, name.rows, "");
+    guard_.equal(asked.cols, name.cols, "");
     if (core::same<Constraint, core::Unconstrained> && !emits_) {
-      return {x_ + name.coordinate, name.count, 1, guard_};
+      return {x_ + name.coordinate, name.rows, name.cols, guard_};
     }
+    const ParameterShape shape(name.rows, name.cols, asked.rank);
     real* const values = variables_ + name.variable;
-    if (name.count > 0) constraint.constrain(x_ + name.coordinate, name.count, values, map);
-    return {values, name.count, 1, guard_};
+    if (shape.size() > 0) constraint.constrain(x_ + name.coordinate, shape, values, map);
+    return {values, name.rows, name.cols, guard_};
   }
 
   [[nodiscard]] MANYCHAIN_INLINE KernelArray<real, real&> scratch(Name name, int rows,

@@ -25,13 +25,13 @@ class BasicModel {
   [[nodiscard]] MANYCHAIN_INLINE double scalar(Name name) const { return context_.scalar(name); }
   [[nodiscard]] MANYCHAIN_INLINE int integer(Name name) const { return context_.integer(name); }
 
-  template <class Constraint = core::Unconstrained>
+  template <core::IsConstraint Constraint = core::Unconstrained>
   MANYCHAIN_INLINE Real param(Name name, Constraint constraint = {}) {
-    return context_.parameter(name, 1, false, constraint, jacobian_)[0];
+    return context_.parameter(name, {}, constraint, jacobian_)[0];
   }
-  template <class Constraint = core::Unconstrained>
-  MANYCHAIN_INLINE auto params(Name name, int count, Constraint constraint = {}) {
-    return context_.parameter(name, count, true, constraint, jacobian_);
+  template <core::IsConstraint Constraint = core::Unconstrained>
+  MANYCHAIN_INLINE auto params(Name name, ParameterShape shape, Constraint constraint = {}) {
+    return context_.parameter(name, shape, constraint, jacobian_);
   }
 
   MANYCHAIN_INLINE auto scratch(Name name, int rows, int cols = 1) {

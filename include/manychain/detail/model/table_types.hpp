@@ -28,8 +28,9 @@ struct Entry {
   Shape reals{}, integers{}, scalar{}, integer{};
   int integer_value = -1;
   int variable = 0;  ///< the first, for a parameter or a derived quantity
-  int coordinate = 0, count = 0;
-  int first_row = 0, first_col = 0, rows = 0, cols = 0;  ///< the box that derived indices fill
+  int coordinate = 0;
+  /// A parameter's shape, or the box that derived indices fill.
+  int first_row = 0, first_col = 0, rows = 0, cols = 0;
   int cells = -1;  ///< where the box is sparse: its part of `cells`, which numbers the filled ones
   int scratch = 0, scratch_size = 0;
 };

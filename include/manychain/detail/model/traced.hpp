@@ -1,5 +1,6 @@
 #pragma once
 
+#include <manychain/detail/math/operators.hpp>
 #include <manychain/detail/math/terms.hpp>
 
 namespace manychain::model {
@@ -11,41 +12,76 @@ struct Trace {
 
 static thread_local Trace trace;
 
+class Traced;
+using TracedTest = Condition<Traced, bool, 0>;
+#ifdef MANYCHAIN_MODEL_BRANCHES
+using TracedMask = bool;
+#else
+using TracedMask = TracedTest;
+#endif
+
 /// The describe pass's number. It carries along how much of its value came from the
 /// parameter-free terms of densities; anything but adding and subtracting such a term makes it
 /// matter. A model that does not branch does the same operations at every point, so one pass
 /// settles whether its kernel may drop those terms.
-struct Traced {
-  double value = 0;
-  double constants = 0;
-  bool has_constants = false;
+class Traced : public NumberOperators<Traced, TracedMask> {
+ public:
+  using Mask = TracedMask;
 
   Traced() = default;
-  Traced(double x) : value(x) {}
-  Traced(double x, double part, bool has) : value(x), constants(part), has_constants(has) {}
+  MANYCHAIN_INLINE Traced(double x) : value_(x) {}
+  MANYCHAIN_INLINE Traced(TracedTest test) : value_(test.part[0] ? 1 : 0) {}
 
-  operator double() const {
-    if (has_constants) trace.constants_matter = true;
-    return value;
+  static Traced parameter_free(double term) {
+    if (term - term != 0) trace.constants_matter = true;  // it rejects the point
+    Traced result = term;
+    result.constants_ = term;
+    result.has_constants_ = true;
+    return result;
   }
 
-  friend Traced operator-(Traced a) { return {-a.value, -a.constants, a.has_constants}; }
-  friend Traced operator+(Traced a, Traced b) {
-    ++trace.operations;
-    return {a.value + b.value, a.constants + b.constants, a.has_constants || b.has_constants};
+  /// The value, for a use in which its constants would matter.
+  [[nodiscard]] double used() const {
+    if (has_constants_) trace.constants_matter = true;
+    return value_;
   }
-  friend Traced operator-(Traced a, Traced b) { return a + -b; }
+  [[nodiscard]] double constants() const { return constants_; }
+
+  template <class Op, class... Operands>
+  static Traced apply(Op, Operands... x) {
+    if constexpr (adds<Op>) ++trace.operations;
+    if constexpr (core::op::Linear<Op>) {
+      Traced result = Op::value(x.value_...);
+      result.constants_ = Op::value(x.constants_...);
+      result.has_constants_ = (x.has_constants_ || ...);
+      return result;
+    } else {
+      return Op::value(x.used()...);
+    }
+  }
+  /// Both sides are used, since another point may take the other.
+  static Traced apply(core::op::Select, TracedTest test, Traced a, Traced b) {
+    return core::op::Select::value(test.part[0], a.used(), b.used());
+  }
+  template <class Comparison>
+  static Mask compare(Comparison, Traced a, Traced b) {
+    return Comparison::holds(a.used(), b.used());
+  }
+
+ private:
+  template <class Op>
+  static constexpr bool adds =
+      core::same<Op, core::op::Add> || core::same<Op, core::op::Subtract> ||
+      core::same<Op, core::op::InvLogit>;
+
+  double value_ = 0;
+  double constants_ = 0;
+  bool has_constants_ = false;
 };
 
 }  // namespace manychain::model
 
 template <>
-struct manychain::native::Traits<manychain::model::Traced> : Traits<double> {};
-
-template <>
-struct manychain::core::ParameterFree<manychain::Scalar<manychain::model::Traced>> {
-  static Scalar<model::Traced> lift(double term) {
-    if (term - term != 0) model::trace.constants_matter = true;  // it rejects the point
-    return Scalar<model::Traced>::of(model::Traced(term, term, true));
-  }
+struct manychain::core::ParameterFree<manychain::model::Traced> {
+  static model::Traced lift(double term) { return model::Traced::parameter_free(term); }
 };

@@ -24,8 +24,15 @@ enum class HostBuild { describe, kernel };
 /// An entry with "module.so", built by the host's compiler for this processor.
 CacheEntry compile_for_host(const std::string& source, HostBuild build);
 
-/// An entry with "module.cubin", "source.cpp", and "log", which has the assembler's report.
-CacheEntry compile_for_gpu(const std::string& source, const std::string& architecture);
+struct GpuModule {
+  std::filesystem::path file;  ///< a cubin or PTX in the cache, with "source.cpp" beside it
+  bool was_cached;
+  std::string architecture;  ///< "sm_90", or "compute_90" for PTX
+  std::string log;           ///< which has the assembler's report on a cubin
+};
+
+/// For a card that is newer than NVRTC, this gives the nearest code that the card can run.
+GpuModule compile_for_gpu(const std::string& source, const std::string& architecture);
 
 /// Empty if run-time compilation for a GPU is possible, or else why not.
 std::string why_no_gpu_compiler();

@@ -9,38 +9,20 @@
 #include <nvrtc.h>
 
 #include <memory>
-#include <optional>
+
+#include "model/cuda_toolkit.hpp"
+#include "model/gpu_architecture.hpp"
+#include "support/atomic_file.hpp"
 
 namespace manychain::detail {
 namespace {
 
-struct Toolkit {
-  std::filesystem::path nvrtc, headers;
-};
-
 /// NVRTC is large, so it is found without being loaded: a warm cache never needs it.
-std::optional<Toolkit> find_toolkit() {
-  std::vector<std::filesystem::path> roots;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    for (const auto& folder : folders_in(variable)) roots.push_back(folder);
-  }
-  roots.insert(roots.end(), {MANYCHAIN_CUDA_ROOT, "/usr/local/cuda"});
-  for (const char* variable : {"LD_LIBRARY_PATH", "PATH"}) {
-    for (const auto& folder : folders_in(variable)) roots.push_back(folder.parent_path());
-  }
-  const std::string library = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
-  std::error_code ignored;
-  for (const auto& root : roots) {
-    for (const char* target : {".", "targets/x86_64-linux", "targets/sbsa-linux"}) {
-      if (!exists(root / target / "include/curand_philox4x32_x.h", ignored)) continue;
-      for (const char* folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
-        const auto file = root / target / folder / library;
-        if (exists(file, ignored)) return Toolkit{file, root / target / "include"};
-      }
-    }
-  }
-  return std::nullopt;
+CudaToolkit installed_toolkit() {
+  return find_toolkit(toolkit_roots(MANYCHAIN_CUDA_ROOT), CUDART_VERSION / 1000);
 }
+
+bool is_ptx(std::string_view architecture) { return architecture.starts_with("compute_"); }
 
 class Nvrtc {
  public:
@@ -51,12 +33,21 @@ class Nvrtc {
     int major = 0, minor = 0;
     check(find<decltype(nvrtcVersion)>("nvrtcVersion")(&major, &minor));
     const auto builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
-    ::dlopen((library.parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
+    ::dlopen((canonical(library).parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
-  /// Returns the cubin, and fills the log.
-  std::string compile(const std::string& source, const std::vector<std::string>& options,
-                      std::string& log) const {
+  [[nodiscard]] std::vector<int> architectures() const {
+    int count = 0;
+    check(find<decltype(nvrtcGetNumSupportedArchs)>("nvrtcGetNumSupportedArchs")(&count));
+    std::vector<int> ascending(count);
+    check(find<decltype(nvrtcGetSupportedArchs)>("nvrtcGetSupportedArchs")(ascending.data()));
+    return ascending;
+  }
+
+  /// Returns the cubin or the PTX, and fills the log.
+  std::string compile(const std::string& source, const std::string& architecture,
+                      std::vector<std::string> options, std::string& log) const {
+    options.push_back("-arch=" + architecture);
     nvrtcProgram program = nullptr;
     check(find<decltype(nvrtcCreateProgram)>("nvrtcCreateProgram")(
         &program, source.c_str(), "source.cpp", 0, nullptr, nullptr));
@@ -67,15 +58,15 @@ class Nvrtc {
     for (const std::string& option : options) words.push_back(option.c_str());
     const nvrtcResult status = find<decltype(nvrtcCompileProgram)>("nvrtcCompileProgram")(
         program, static_cast<int>(words.size()), words.data());
-    log = fetch(program, "nvrtcGetProgramLog");
-    std::erase(log, '\0');
+    log = fetch_text(program, "nvrtcGetProgramLog");
     if (status == NVRTC_ERROR_INVALID_OPTION) {
-      throw InputError(fmt::format(
-          "NVRTC does not know '{}'; use an architecture such as sm_80 or sm_90", options.front()));
+      throw InputError(fmt::format("NVRTC does not know the architecture '{}'; use one of sm_{}",
+                                   architecture, fmt::join(architectures(), ", sm_")));
     }
     if (status == NVRTC_ERROR_COMPILATION) throw CompileFailure(log);
     check(status);
-    return fetch(program, "nvrtcGetCUBIN");
+    return is_ptx(architecture) ? fetch_text(program, "nvrtcGetPTX")
+                                : fetch(program, "nvrtcGetCUBIN");
   }
 
  private:
@@ -100,38 +91,56 @@ class Nvrtc {
     return bytes;
   }
 
+  std::string fetch_text(nvrtcProgram program, const std::string& getter) const {
+    std::string text = fetch(program, getter);
+    std::erase(text, '\0');
+    return text;
+  }
+
   void* handle_;
 };
 
 }  // namespace
 
 std::string why_no_gpu_compiler() {
-  if (find_toolkit()) return "";
-  return fmt::format(
-      "NVRTC and the cuRAND headers of CUDA {} were not found; set CUDA_HOME to the toolkit",
-      CUDART_VERSION / 1000);
+  try {
+    installed_toolkit();
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
 }
 
-CacheEntry compile_for_gpu(const std::string& source, const std::string& architecture) {
-  const std::optional<Toolkit> toolkit = find_toolkit();
-  if (!toolkit) throw InputError(why_no_gpu_compiler());
+GpuModule compile_for_gpu(const std::string& source, const std::string& architecture) {
+  const CudaToolkit toolkit = installed_toolkit();
   if (!architecture.starts_with("sm_")) {
     throw InputError(fmt::format("'{}' is not a GPU architecture; use one such as sm_80 or sm_90",
                                  architecture));
   }
-  std::vector<std::string> options = {"-arch=" + architecture, "-std=c++20", "-default-device",
-                                      "--ptxas-options=-v"};
-  const std::string key = fmt::format("{}\n{}\n{}\n{}", file_identity(toolkit->nvrtc),
+  std::vector<std::string> options = {"-std=c++20", "-default-device", "--ptxas-options=-v"};
+  const std::string key = fmt::format("{}\n{}\n{} {}\n{}\n{}", file_identity(toolkit.nvrtc),
+                                      toolkit.curand_include.string(), architecture,
                                       fmt::join(options, " "), headers_identity(), source);
-  return cached(key, [&](const std::filesystem::path& folder) {
-    for (const auto& headers : {cached_headers(), toolkit->headers, toolkit->headers / "cccl"}) {
+  const auto module_name = [](const std::string& built_for) {
+    return is_ptx(built_for) ? "module.ptx" : "module.cubin";
+  };
+  const CacheEntry entry = cached(key, [&](const std::filesystem::path& folder) {
+    for (const auto& headers : {cached_headers(), toolkit.curand_include, toolkit.cccl_include}) {
       options.push_back("-I" + headers.string());
     }
+    const Nvrtc nvrtc(toolkit.nvrtc);
+    const std::string nearest = nearest_architecture(architecture, nvrtc.architectures());
     std::string log;
-    write_text(folder / "module.cubin", Nvrtc(toolkit->nvrtc).compile(source, options, log));
+    write_text(folder / module_name(nearest), nvrtc.compile(source, nearest, options, log));
+    write_text(folder / "architecture", nearest);
     write_text(folder / "source.cpp", source);
     write_text(folder / "log", log);
   });
+  const auto read = [&](const char* name) {
+    return read_file(entry.folder / name, "the cached file", SIZE_MAX);
+  };
+  const std::string built_for = read("architecture");
+  return {entry.folder / module_name(built_for), entry.was_there, built_for, read("log")};
 }
 
 }  // namespace manychain::detail
@@ -144,7 +153,7 @@ std::string why_no_gpu_compiler() {
   return "this manychain was built without CUDA; build it again with the CUDA toolkit installed";
 }
 
-CacheEntry compile_for_gpu(const std::string&, const std::string&) {
+GpuModule compile_for_gpu(const std::string&, const std::string&) {
   throw InputError(why_no_gpu_compiler());
 }
 

@@ -41,6 +41,28 @@ void read_resources(const std::string& log, CompileResult& result) {
   std::sscanf(&log[used], "Used %d registers", &result.registers);
 }
 
+CompileResult gpu_kernel(const std::string& source, const std::string& architecture) {
+  const GpuModule module = compile_for_gpu(source, architecture);
+  CompileResult result;
+  result.file = module.file;
+  result.was_cached = module.was_cached;
+  read_resources(module.log, result);
+  if (module.architecture != architecture) {
+    result.notes.push_back(fmt::format(
+        "this NVRTC does not know {}, so the kernel is built for {}, which such a GPU can run",
+        architecture, module.architecture));
+  }
+  return result;
+}
+
+CompileResult host_kernel(const std::string& source) {
+  const CacheEntry entry = compile_for_host(source, HostBuild::kernel);
+  CompileResult result;
+  result.file = entry.folder / "module.so";
+  result.was_cached = entry.was_there;
+  return result;
+}
+
 class BoundModel final : public BoundTarget {
  public:
   BoundModel(std::shared_ptr<const ModelCode> code, DataSets data, std::vector<std::size_t> sets,
@@ -78,15 +100,11 @@ class BoundModel final : public BoundTarget {
     const bool for_gpu = architecture != "native";
     const std::string source = table_.source(*code_, request, for_gpu);
     try {
-      const CacheEntry entry = for_gpu ? compile_for_gpu(source, architecture)
-                                       : compile_for_host(source, HostBuild::kernel);
-      CompileResult result;
-      result.file = entry.folder / (for_gpu ? "module.cubin" : "module.so");
-      result.was_cached = entry.was_there;
-      if (for_gpu) read_resources(read_file(entry.folder / "log", "the log", SIZE_MAX), result);
-      return result;
+      return for_gpu ? gpu_kernel(source, architecture) : host_kernel(source);
     } catch (const CompileFailure& failure) {
-      throw InputError(explain(failure, code_->source(), code_->name()));
+      // The host's compiler has accepted the model once already, to describe it.
+      throw InputError((for_gpu ? "for a GPU, " : "") +
+                       explain(failure, code_->source(), code_->name()));
     }
   }
 

@@ -4,6 +4,8 @@
 
 #include <manychain/error.hpp>
 
+#include "support/stopwatch.hpp"
+
 namespace manychain::detail {
 namespace {
 
@@ -14,6 +16,7 @@ struct GpuTrial {
   Standing standing;
   std::string obstacle{};
   std::unique_ptr<Backend> backend{};
+  double compile_seconds = 0;
 };
 
 /// Makes no context, since that takes time and memory.
@@ -50,12 +53,13 @@ GpuTrial try_gpu(const Options& options, const Binding& binding, const PlanOn& p
   }
   // What this throws is a mistake in the options, and no reason to use the CPU.
   const Plan plan = plan_on(Device::cuda);
+  const Stopwatch compiling;
   try {
     rehearse(*backend, plan);
   } catch (const Error& error) {
-    return {Standing::unusable, error.what()};
+    return {Standing::unusable, error.what(), nullptr, compiling.seconds()};
   }
-  return {Standing::ready, "", std::move(backend)};
+  return {Standing::ready, "", std::move(backend), compiling.seconds()};
 }
 
 /// Gives up this rank's GPU if any rank has none to use, and returns the reason. That is empty
@@ -95,9 +99,10 @@ DeviceChoice choose_device(const Options& options, Ranks& ranks, const Binding& 
     require_gpu_for(binding);
     return {make_cuda_backend(options), {}};
   }
-  if (trial.backend) return {std::move(trial.backend), {}};
-  DeviceChoice choice{make_cpu_backend(thread_count(options)), info.cpu_notes};
-  if (!obstacle.empty()) choice.notes.insert(choice.notes.begin(), "the CPU is used: " + obstacle);
+  if (trial.backend) return {std::move(trial.backend), {}, trial.compile_seconds};
+  DeviceChoice choice{make_cpu_backend(thread_count(options)), info.cpu_notes,
+                      trial.compile_seconds};
+  if (!obstacle.empty()) choice.notes.insert(choice.notes.begin(), fallback_note(obstacle));
   return choice;
 }
 

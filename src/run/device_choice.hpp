@@ -16,7 +16,12 @@ using PlanOn = std::function<Plan(Device)>;
 struct DeviceChoice {
   std::unique_ptr<Backend> backend;
   std::vector<std::string> notes;
+  double compile_seconds = 0;  ///< of the kernel that was tried
 };
+
+inline std::string fallback_note(const std::string& obstacle) {
+  return "the CPU is used: " + obstacle;
+}
 
 /// The device that the options name. `auto` takes the GPU only if the job's kernel runs on that of
 /// every rank, and otherwise says why not. Every rank must call this.

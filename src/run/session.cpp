@@ -41,9 +41,8 @@ Binding Session::bind(const Target& target, const std::optional<std::string>& co
 
 void Session::open(const Binding& binding, const PlanOn& plan_on, std::string_view command,
                    const Settings& settings) {
-  const Stopwatch choosing;  // which compiles the kernel, if it tries a GPU
   DeviceChoice choice = choose_device(options_, ranks_, binding, plan_on);
-  compile_seconds_ += choosing.seconds();
+  compile_seconds_ += choice.compile_seconds;
   backend_ = std::move(choice.backend);
   notes_ = std::move(choice.notes);
   if (options_.draws_on_device && (has_checkpoint() || ranks_.size() > 1)) {

@@ -1,0 +1,1 @@
+manychain_test(toolkit SOURCES toolkit_test.cpp)

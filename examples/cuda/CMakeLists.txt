@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 90)
+# The driver compiles this for any later card. CUDAARCHS=90, say, builds for one ahead of time.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+  set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
 project(line LANGUAGES CXX CUDA)
 

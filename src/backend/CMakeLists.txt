@@ -6,9 +6,13 @@ if(MANYCHAIN_HAS_CUDA)
                       LINK CUDA::cudart_static)
   target_compile_options(manychain_cuda PRIVATE ${MANYCHAIN_NVCC_FLAGS})
   if(CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual")
-    # One PTX serves every card, and gives sm_80 and sm_90 code without more front-end passes.
+    # PTX needs a driver as new as the toolkit, so each major version gets machine code as well. It
+    # all comes from the one PTX, which spares the compiler's front end a pass for each.
+    # Compression keeps the five copies as small as two plain ones.
+    string(JOIN "$<COMMA>" cards sm_75 sm_80 sm_90 sm_100 sm_120)
     target_compile_options(manychain_cuda PRIVATE
-      "$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_75$<COMMA>code=[sm_80$<COMMA>sm_90]>")
+      "$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_75$<COMMA>code=[${cards}]>"
+      $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
   endif()
 else()
   manychain_component(cuda SOURCES no_cuda.cpp)

@@ -4,10 +4,6 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/sort.h>
 
-#ifndef MANYCHAIN_EMULATED_CUDA
-#include <thrust/system/cuda/memory_resource.h>
-#endif
-
 #include <manychain/detail/core/cuda_queue.hpp>
 
 #include "kernels/callback_target.hpp"
@@ -53,12 +49,6 @@ struct RunOf {
 
 }  // namespace
 
-std::shared_ptr<void> allocate_on_device(std::size_t bytes) {
-  // Once a kernel has faulted every call fails, and Thrust's deallocation would then throw from a
-  // destructor, ending the process before the fault is reported.
-  return {thrust::cuda::memory_resource().do_allocate(bytes, 256).get(), cudaFree};
-}
-
 launch::Kernel task_kernel() { return as_kernel(run_tasks); }
 
 // A thread's arrays are reserved for every thread that the card can hold, so most targets get
@@ -67,17 +57,16 @@ CallbackKernels cuda_callback_kernels(int dimension) {
   return dimension <= 64 ? callback_kernels<64>() : callback_kernels<max_callback_dimension>();
 }
 
-void sort_runs_on_device(double* values, std::size_t runs, std::size_t length, void* stream) {
+void sort_runs_on_device(double* values, std::size_t runs, std::size_t length, u32* run_of,
+                         void* stream) {
   const std::size_t count = runs * length;
-  const auto memory = allocate_on_device(count * sizeof(u32));
-  auto* const run = static_cast<u32*>(memory.get());
   const auto on_stream = [&] { return thrust::cuda::par.on(static_cast<cudaStream_t>(stream)); };
   thrust::copy_n(
       on_stream(),
       thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0), RunOf{length}),
-      count, run);
-  thrust::stable_sort_by_key(on_stream(), values, values + count, run);
-  thrust::stable_sort_by_key(on_stream(), run, run + count, values);
+      count, run_of);
+  thrust::stable_sort_by_key(on_stream(), values, values + count, run_of);
+  thrust::stable_sort_by_key(on_stream(), run_of, run_of + count, values);
 }
 
 }  // namespace manychain::detail

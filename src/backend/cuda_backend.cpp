@@ -14,6 +14,23 @@
 namespace manychain::detail {
 namespace {
 
+/// Turing, the oldest that CUDA 13 compiles for.
+constexpr int least_architecture = 75;
+
+const char* remedy_for(cudaError_t error) {
+  switch (error) {
+    case cudaErrorIllegalAddress:
+      return "a functor's pointers must be to device memory";
+    case cudaErrorNoKernelImageForDevice:
+      return "build again with this GPU's architecture in CUDAARCHS";
+    case cudaErrorUnsupportedPtxVersion:
+      return "the driver is older than the toolkit, so update it, or build again with this GPU's "
+             "architecture in CUDAARCHS";
+    default:
+      return "--device cpu avoids the GPU";
+  }
+}
+
 void check(int status, const char* doing) {
   const auto error = static_cast<cudaError_t>(status);
   if (error == cudaSuccess) return;
@@ -24,10 +41,8 @@ void check(int status, const char* doing) {
         "arrays, or use --device cpu",
         doing));
   }
-  const char* hint = error == cudaErrorIllegalAddress
-                         ? "; a functor's pointers must be to device memory"
-                         : "; --device cpu avoids the GPU";
-  throw Error(fmt::format("CUDA failed while {}: {}{}", doing, cudaGetErrorString(error), hint));
+  throw Error(fmt::format("CUDA failed while {}: {}; {}", doing, cudaGetErrorString(error),
+                          remedy_for(error)));
 }
 
 int count_gpus() {
@@ -91,9 +106,9 @@ class CudaBackend final : public Backend {
       : gpu_(options),
         properties_(properties_of(gpu_.index())),
         stream_(static_cast<cudaStream_t>(options.stream)) {
-    if (properties_.major * 10 + properties_.minor < 75) {
-      throw InputError(
-          fmt::format("{} is {}, and sm_75 or later is needed", name(), architecture()));
+    if (properties_.major * 10 + properties_.minor < least_architecture) {
+      throw InputError(fmt::format("{} is {}, and sm_{} or later is needed", name(), architecture(),
+                                   least_architecture));
     }
   }
   ~CudaBackend() override { cudaStreamSynchronize(stream_); }
@@ -113,22 +128,33 @@ class CudaBackend final : public Backend {
   }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
-    return through_thrust("allocating", [&] { return allocate_on_device(bytes); });
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "allocating");
+    return {memory, cudaFree};
   }
   void zero(void* memory, std::size_t bytes) override {
     if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
   }
   void upload(void* to, const void* from, std::size_t bytes) override {
-    // From pageable memory, the call returns once the bytes have been staged.
     if (bytes == 0) return;
+    // CUDA may read the source at any time until the stream is waited for.
+    const bool is_staged = bytes <= staging_bytes - staged_;
+    if (is_staged) {
+      from = std::memcpy(staging_.get() + staged_, from, bytes);
+      staged_ += bytes;
+    }
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_), "uploading");
+    if (!is_staged) wait();
   }
   void download(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_), "downloading");
     wait();
   }
-  void wait() override { check(cudaStreamSynchronize(stream_), "running a kernel"); }
+  void wait() override {
+    check(cudaStreamSynchronize(stream_), "running a kernel");
+    staged_ = 0;
+  }
 
   void run(const launch::Kernel& kernel, const launch::Launch& launch, int jobs) override {
     if (jobs == 0) return;
@@ -207,20 +233,23 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  /// A longer upload takes several times as long as the wait that follows it.
+  static constexpr std::size_t staging_bytes = 1U << 20U;
+
   struct Run {
     const double* values;
     std::size_t index;
   };
 
-  template <class Call>
-  static auto through_thrust(const char* doing, Call call) -> decltype(call()) {
+  void sort_runs(double* values, std::size_t runs, std::size_t length) {
+    const auto scratch = allocate(runs * length * sizeof(u32));
     try {
-      return call();
+      sort_runs_on_device(values, runs, length, static_cast<u32*>(scratch.get()), stream_);
     } catch (const std::bad_alloc&) {
-      check(cudaErrorMemoryAllocation, doing);
-      throw;
+      wait();  // Thrust throws this for an earlier kernel's fault too
+      check(cudaErrorMemoryAllocation, "sorting");
     } catch (const std::runtime_error& error) {
-      throw Error(fmt::format("CUDA failed while {}: {}", doing, error.what()));
+      throw Error(fmt::format("CUDA failed while sorting: {}", error.what()));
     }
   }
 
@@ -234,7 +263,7 @@ class CudaBackend final : public Backend {
       tasks.push_back(copy_task(runs[i].values, sorted + i * length, static_cast<i64>(length)));
     }
     run(tasks);
-    through_thrust("sorting", [&] { sort_runs_on_device(sorted, count, length, stream_); });
+    sort_runs(sorted, count, length);
     tasks.clear();
     for (std::size_t p = 0; p < probabilities.size(); ++p) {
       const QuantileRanks ranks(probabilities[p], length);
@@ -257,6 +286,8 @@ class CudaBackend final : public Backend {
   CurrentGpu gpu_;
   cudaDeviceProp properties_;
   cudaStream_t stream_;
+  std::unique_ptr<char[]> staging_ = std::make_unique_for_overwrite<char[]>(staging_bytes);
+  std::size_t staged_ = 0;  ///< the bytes that uploads in flight may still read
   std::map<std::filesystem::path, std::shared_ptr<CUlib_st>> libraries_;
   DeviceBuffer tasks_{*this}, sorted_{*this};
 };
@@ -274,7 +305,7 @@ std::vector<DeviceInfo> describe_gpus() {
   try {
     for (int gpu = 0, count = count_gpus(); gpu < count; ++gpu) {
       const cudaDeviceProp card = properties_of(gpu);
-      gpus.push_back({"cuda", card.name, card.major * 10 + card.minor >= 75,
+      gpus.push_back({"cuda", card.name, card.major * 10 + card.minor >= least_architecture,
                       fmt::format("GPU {}, sm_{}{}, {} multiprocessors, {:.0f} GiB", gpu,
                                   card.major, card.minor, card.multiProcessorCount,
                                   static_cast<double>(card.totalGlobalMem) / (1U << 30U))});

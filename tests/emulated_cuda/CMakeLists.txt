@@ -10,8 +10,8 @@ set(kernel_flags -Og -fno-sanitize=null,pointer-overflow,object-size,alignment,v
     -fno-sanitize-address-use-after-scope -include ${CMAKE_CURRENT_SOURCE_DIR}/device.hpp)
 set(kernel_sources back_end.cu ../backend/functors.cu)
 
-manychain_test(emulated_cuda SOURCES runtime.cpp planted_bugs_test.cpp ${kernel_sources}
-               LINK backend_tests)
+manychain_test(emulated_cuda SOURCES runtime.cpp first_contact_test.cpp planted_bugs_test.cpp
+               ${kernel_sources} LINK backend_tests)
 set_source_files_properties(${kernel_sources} PROPERTIES
   LANGUAGE CXX COMPILE_OPTIONS "${kernel_flags}")
 target_compile_options(test_emulated_cuda PRIVATE ${sanitize})

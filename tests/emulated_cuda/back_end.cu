@@ -12,14 +12,6 @@
 THRUST_NAMESPACE_BEGIN
 namespace cuda {
 
-struct memory_resource {
-  static cpp::pointer<void> do_allocate(std::size_t bytes, std::size_t) {
-    void* memory = nullptr;
-    if (cudaMalloc(&memory, bytes) != cudaSuccess) throw std::bad_alloc();
-    return cpp::pointer<void>(memory);
-  }
-};
-
 struct OnStream : cpp::execution_policy<OnStream> {
   emulated::DeviceAccess access;
 };

@@ -2,11 +2,11 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <manychain/detail/core/cuda_queue.hpp>
 #include <manychain/error.hpp>
 #include <manychain/run.hpp>
 
+#include "backend/backend.hpp"
 #include "backend/functors.hpp"
 #include "device.hpp"
 
@@ -80,9 +80,36 @@ TEST_F(PlantedBug, AFaultInTheMiddleOfARunReachesTheCaller) {
   }
 }
 
-TEST_F(PlantedBug, MissingUpload) {
-  ASSERT_EQ(download(sizeof host_), cudaSuccess);
-  EXPECT_TRUE(std::isnan(host_[0]));
+TEST_F(PlantedBug, MissingUpload) { EXPECT_DEATH(download(sizeof host_), "never written"); }
+
+TEST_F(PlantedBug, KernelCopiesMemoryThatWasNeverWritten) {
+  const auto copy_and_free = [&] {
+    const emulated::DeviceAccess as_a_kernel;
+    auto* const values = static_cast<double*>(device_);
+    values[1] = values[0];
+    cudaFree(device_);
+  };
+  EXPECT_DEATH(copy_and_free(), "never written");
+}
+
+TEST_F(PlantedBug, SourceOfAnUploadChangesTooSoon) {
+  const auto upload_and_change = [&] {
+    cudaMemcpyAsync(device_, host_, sizeof host_, cudaMemcpyHostToDevice, nullptr);
+    host_[0] = 1;
+    cudaStreamSynchronize(nullptr);
+  };
+  EXPECT_DEATH(upload_and_change(), "changed while it was in flight");
+}
+
+TEST_F(PlantedBug, AnEarlierFaultIsNotCalledALackOfMemory) {
+  const auto backend = manychain::detail::make_cuda_backend({});
+  launch(host_);
+  try {
+    backend->allocate(8);
+    ADD_FAILURE() << "the allocation worked";
+  } catch (const manychain::Error& error) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "illegal memory access", error.what());
+  }
 }
 
 TEST_F(PlantedBug, WrongCopy) {

@@ -1,5 +1,6 @@
 // The part of the CUDA runtime that the library calls, for one small GPU that is stricter than a
 // real one. Device memory starts as NaN, has poisoned gaps, and faults when the host touches it.
+// Copying memory that was never written, or changing the source of an upload too soon, aborts.
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -7,10 +8,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <map>
 #include <set>
+#include <utility>
 
+#include "card.hpp"
 #include "device.hpp"
 #include "kernels/utilities.hpp"
 #include "model/cache.hpp"
@@ -25,6 +29,42 @@ using manychain::launch::Launch;
 constexpr std::size_t total_memory = std::size_t{1} << 30U, address_space = 16 * total_memory;
 constexpr std::size_t page = 4096;
 
+[[noreturn]] void expose(const char* mistake) {
+  fmt::print(stderr, "emulated CUDA: {}\n", mistake);
+  std::abort();
+}
+
+// A fresh word is a NaN, as a double and as two floats. It holds a number made from its own
+// address, so a copy of it is known wherever it turns up.
+using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
+constexpr std::uint64_t fresh_mark = 0xFFFABCDE'FFC00000, address_bits = 0x3FFFFF;
+
+[[gnu::no_sanitize("address", "undefined")]] void make_fresh(void* memory, std::size_t bytes) {
+  auto* const words = static_cast<Word*>(memory);
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(memory) / sizeof(Word);
+  for (std::size_t i = 0; i < bytes / sizeof(Word); ++i) {
+    words[i] = fresh_mark | ((first + i) & address_bits);
+  }
+}
+
+[[gnu::no_sanitize("address", "undefined")]] void refuse_copies_of_fresh(const void* memory,
+                                                                         std::size_t bytes) {
+  const auto* const words = static_cast<const Word*>(memory);
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(memory) / sizeof(Word);
+  for (std::size_t i = 0; i < bytes / sizeof(Word); ++i) {
+    if ((words[i] & ~address_bits) == fresh_mark &&
+        ((words[i] ^ (first + i)) & address_bits) != 0) {
+      expose("memory that was never written has been copied");
+    }
+  }
+}
+
+/// A card may read the source of an upload at any time until the stream is waited for.
+struct Upload {
+  const void* source;
+  std::string bytes;
+};
+
 struct Gpu {
   char* const base = static_cast<char*>(::mmap(nullptr, address_space, PROT_NONE,
                                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
@@ -32,9 +72,18 @@ struct Gpu {
   std::size_t used = 0;
   std::map<const char*, std::size_t> allocations;
   std::set<void*> streams{nullptr}, busy_streams;
+  std::vector<Upload> uploads;
   int accesses = 0;
   bool in_kernel = false;
   cudaError_t fault = cudaSuccess;  ///< as on a real card, it shows late and lasts until a reset
+
+  void finish_uploads() {
+    for (const auto& [source, bytes] : std::exchange(uploads, {})) {
+      if (std::memcmp(source, bytes.data(), bytes.size()) != 0) {
+        expose("the source of an upload changed while it was in flight");
+      }
+    }
+  }
 
   /// Whether these bytes lie in one allocation.
   [[nodiscard]] bool holds(const void* address, std::size_t bytes = 0) const {
@@ -75,12 +124,12 @@ bool has_device_addresses(const Launch& launch, unsigned jobs) {
   return true;
 }
 
-/// The cubin came from NVRTC; what runs is a sanitized build of the source that lies beside it.
-std::filesystem::path build_for_host(const std::filesystem::path& cubin) {
+/// The module came from NVRTC; what runs is a sanitized build of the source that lies beside it.
+std::filesystem::path build_for_host(const std::filesystem::path& module) {
   namespace detail = manychain::detail;
-  const std::string command =
-      fmt::format("{} -isystem '{}' '{}'", MANYCHAIN_MODULE_COMPILER,
-                  detail::cached_headers().string(), (cubin.parent_path() / "source.cpp").string());
+  const std::string command = fmt::format("{} -isystem '{}' '{}'", MANYCHAIN_MODULE_COMPILER,
+                                          detail::cached_headers().string(),
+                                          (module.parent_path() / "source.cpp").string());
   const auto build = [&](const std::filesystem::path& folder) {
     if (std::system(fmt::format("{} -o '{}/module.so'", command, folder.string()).c_str()) != 0) {
       throw std::runtime_error("failed: " + command);
@@ -92,6 +141,11 @@ std::filesystem::path build_for_host(const std::filesystem::path& cubin) {
 }  // namespace
 
 namespace emulated {
+
+Card& card() {
+  static Card only;
+  return only;
+}
 
 bool in_kernel() { return gpu().in_kernel; }
 
@@ -124,16 +178,19 @@ const char* cudaGetErrorString(cudaError_t error) {
       return "invalid resource handle";
     case cudaErrorIllegalAddress:
       return "an illegal memory access was encountered";
+    case cudaErrorNoKernelImageForDevice:
+      return "no kernel image is available for execution on the device";
     default:
       return "unknown error";
   }
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = CUDART_VERSION;
+  *version = emulated::card().driver_version;
   return cudaSuccess;
 }
 cudaError_t cudaGetDeviceCount(int* count) {
+  if (emulated::card().driver_version < CUDART_VERSION) return cudaErrorInsufficientDriver;
   *count = 1;
   return cudaSuccess;
 }
@@ -141,17 +198,21 @@ cudaError_t cudaGetDevice(int* device) {
   *device = 0;
   return cudaSuccess;
 }
-cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+cudaError_t cudaSetDevice(int device) {
+  ++emulated::card().activations;
+  return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+}
 
 /// With two multiprocessors, small runs reach both block sizes.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {};
   std::strcpy(properties->name, "Emulated GPU");
   properties->totalGlobalMem = total_memory;
-  properties->major = 9;
+  properties->major = emulated::card().architecture / 10;
+  properties->minor = emulated::card().architecture % 10;
   properties->multiProcessorCount = 2;
   properties->maxThreadsPerMultiProcessor = 256;
-  return cudaSetDevice(device);
+  return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
@@ -162,6 +223,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   Gpu& card = gpu();
+  if (card.fault != cudaSuccess) return card.fault;
   const std::size_t padded = (bytes / page + 2) * page;
   if (bytes > total_memory - card.used || card.top + padded > address_space) {
     return cudaErrorMemoryAllocation;
@@ -172,7 +234,8 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   ASAN_POISON_MEMORY_REGION(memory - page, page + padded);
   ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
   const emulated::DeviceAccess access;
-  *address = std::memset(memory, 0xFF, bytes);
+  make_fresh(memory, bytes);
+  *address = memory;
   return cudaSuccess;
 }
 
@@ -181,6 +244,11 @@ cudaError_t cudaFree(void* address) {
   const auto allocation = card.allocations.extract(static_cast<char*>(address));
   if (!allocation) return address == nullptr ? cudaSuccess : cudaErrorInvalidValue;
   card.busy_streams.clear();
+  card.finish_uploads();
+  {
+    const emulated::DeviceAccess access;
+    refuse_copies_of_fresh(address, allocation.mapped());
+  }
   card.used -= allocation.mapped();
   ASAN_POISON_MEMORY_REGION(address, allocation.mapped());
   ::madvise(address, allocation.mapped(), MADV_DONTNEED);
@@ -204,7 +272,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  gpu().busy_streams.erase(stream);
+  ++emulated::card().waits;
+  if (gpu().busy_streams.erase(stream) != 0) gpu().finish_uploads();
   return gpu().streams.contains(stream) ? gpu().fault : cudaErrorInvalidResourceHandle;
 }
 
@@ -226,6 +295,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   if (!emulated::enqueue(stream)) return cudaErrorInvalidResourceHandle;
   const emulated::DeviceAccess access;
   std::memcpy(to, from, bytes);
+  if (is_upload) {
+    gpu().uploads.push_back({from, std::string(static_cast<const char*>(from), bytes)});
+  } else {
+    refuse_copies_of_fresh(to, bytes);
+  }
   return gpu().fault;
 }
 
@@ -237,6 +311,9 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     return cudaErrorInvalidConfiguration;
   }
   if (!emulated::enqueue(stream)) return cudaErrorInvalidResourceHandle;
+  if (emulated::card().launches++ >= emulated::card().launches_that_work) {
+    return cudaErrorNoKernelImageForDevice;
+  }
   const Launch launch = *static_cast<const Launch*>(arguments[0]);
   const emulated::DeviceAccess access;
   if (gpu().fault != cudaSuccess) return gpu().fault;
@@ -259,9 +336,10 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
 
 cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t* library, const char* file, cudaJitOption*,
                                     void**, unsigned, cudaLibraryOption*, void**, unsigned) {
-  if (!manychain::detail::read_file(file, "the cubin", SIZE_MAX).starts_with("\177ELF")) {
-    return cudaErrorInvalidKernelImage;
-  }
+  const std::string code = manychain::detail::read_file(file, "the module", SIZE_MAX);
+  const bool is_ptx = code.find("\n.target sm_") != std::string::npos;
+  if (!code.starts_with("\177ELF") && !is_ptx) return cudaErrorInvalidKernelImage;
+  emulated::card().modules.emplace_back(file);
   *library = static_cast<cudaLibrary_t>(::dlopen(build_for_host(file).c_str(), RTLD_NOW));
   if (*library == nullptr) throw std::runtime_error(::dlerror());
   return cudaSuccess;

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import defaults, diagnostics, fixed_step, hpc
+from harness import defaults, diagnostics, fixed_step, gpu_default, hpc
 from harness.machine import CORES, PROGRAM, gpu_name, processor
 from harness.session import Session
 from harness.table import Table, render
@@ -37,6 +37,7 @@ CPU_SECTIONS: dict[str, Section] = {
     "callback": hpc.callback,
 }
 GPU_SECTIONS: dict[str, Section] = {
+    "gpu-default": gpu_default.against_cpu,
     "gpu-loop": functools.partial(fixed_step.data_loop, device="cuda"),
     "gpu-fixed": fixed_step.gpu,
     "gpu-nuts": defaults.against_numpyro,
@@ -53,6 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--patience", type=float, default=180, help="seconds that any other run may take")
     add("--time-limit", type=float, default=math.inf, help="seconds after which rows are skipped")
     add("--json", type=Path, metavar="FILE", help="also save the figures")
+    add("--output", type=Path, metavar="FILE", help="also save the table")
     args = parser.parse_args()
     if unknown := [name for name in args.sections if name not in SECTIONS]:
         parser.error(f"unknown section {unknown[0]}; choose from {', '.join(SECTIONS)}")
@@ -75,7 +77,10 @@ def main() -> int:
                 tables += [table for table in SECTIONS[name](session) if table.rows]
 
     hardware = f"{CORES} cores of {processor()}; {gpu or 'no GPU'}"
-    print(f"{hardware}\n\n{render(tables)}")
+    text = f"{hardware}\n\n{render(tables)}"
+    print(text)
+    if args.output:
+        args.output.write_text(text)
     if args.json:
         args.json.write_text(
             json.dumps({"version": 1, "hardware": hardware, "tables": [asdict(t) for t in tables]})

@@ -340,7 +340,9 @@ cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t* library, const char* file, cu
   const bool is_ptx = code.find("\n.target sm_") != std::string::npos;
   if (!code.starts_with("\177ELF") && !is_ptx) return cudaErrorInvalidKernelImage;
   emulated::card().modules.emplace_back(file);
-  *library = static_cast<cudaLibrary_t>(::dlopen(build_for_host(file).c_str(), RTLD_NOW));
+  // Once a sanitized library has been unmapped, the sanitizer often crashes while it reports.
+  *library =
+      static_cast<cudaLibrary_t>(::dlopen(build_for_host(file).c_str(), RTLD_NOW | RTLD_NODELETE));
   if (*library == nullptr) throw std::runtime_error(::dlerror());
   return cudaSuccess;
 }

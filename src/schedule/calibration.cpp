@@ -16,10 +16,12 @@ void Calibration::after_pilots() {
   results_.reasons = pilot_reasons_;
   if (is_hurried() || (!is_shaped() && !needs_verdict())) return next_trial();
   task_ = Task::survey;
-  const double steps = needs_verdict() ? 32 * expected_autocorrelation_time() : 0;
+  // A walk tuned on few chains in 120 dimensions is about three times slower than expected in its
+  // worst coordinate, and 32 expected times leave its R-hat at the limit.
+  const double steps = needs_verdict() ? 64 * expected_autocorrelation_time() : 0;
   const SinkPlan window = fit_window(
       plan_,
-      {.least_steps = static_cast<int>(std::clamp(steps, 256.0, 256.0 + 128 * plan_.dimension))});
+      {.least_steps = static_cast<int>(std::clamp(steps, 256.0, 256.0 + 256 * plan_.dimension))});
   Leg& leg = begin_frozen_segment(steps_of(window) / 2);
   leg.segment_end = steps_of(window);
   leg.sink = window;
@@ -46,8 +48,9 @@ void Calibration::after_survey_leg(const Observation& seen) {
     judge_precision(
         plan_, tuning_, seen.positions, [&](auto x) { return host_log_density(x); }, verdict);
     // A pilot that the bound kept too short says nothing against a survey that passes.
-    std::erase_if(results_.reasons,
-                  [](const std::string& reason) { return reason.starts_with("too few draws"); });
+    std::erase_if(results_.reasons, [](const std::string& reason) {
+      return reason.starts_with("too few draws") || reason.starts_with("chains disagree: R-hat");
+    });
     if (verdict.needs_new_round || verdict.is_hopeless || verdict.rhat_factor > 1) {
       results_.reasons = verdict.reasons;
     }

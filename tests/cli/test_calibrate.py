@@ -55,6 +55,21 @@ def test_the_interval_covers_the_optimum(manychain, grid):
     assert sum(run["best"]["low"] < BEST[1] < run["best"]["high"] for run in runs) >= 25
 
 
+@pytest.mark.parametrize("dim", [45, 120])
+def test_normals_of_many_dimensions_are_found_stationary(manychain, dim):
+    """The warm-up is bounded here, so its pilots are short and the survey gives the verdict."""
+    step = 2.38 / math.sqrt(dim)
+    result = manychain.json(*normal(manychain, dim, f"{step / 2}:{step}:2", "--seeds", 2))
+    assert not any(note.startswith("not stationary") for note in result["notes"])
+    for row in result["rows"]:
+        acceptance = exact(row["step_size"], dim)[0]
+        # Two seeds cannot estimate an error. Acceptances have an autocorrelation time below 2.
+        error = math.sqrt(
+            2 * acceptance * (1 - acceptance) / (2 * result["chains"] * result["steps"])
+        )
+        assert abs(row["acceptance"] - acceptance) < 4 * error
+
+
 def test_a_stuck_step_never_wins(manychain):
     result = manychain.json(*normal(manychain, 1, "1:1e12:5", "--chains", 4, "--steps", 2000))
     assert result["best"]["step_size"] == 1

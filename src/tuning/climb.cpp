@@ -1,6 +1,23 @@
 #include "tuning/climb.hpp"
 
 namespace manychain::detail {
+namespace {
+
+/// The shape is right if noise explains this share of its departure from the displacements, or if
+/// no direction's variance is outside these factors, which is 13% in its step. Empirical: tighter
+/// limits lengthen the climb, and the fit that follows refines the shape anyway.
+constexpr double noise_share_when_right = 0.8;
+constexpr double least_variance_when_right = 0.78, most_variance_when_right = 1.27;
+
+/// At stationarity the log-density rises in half of all moves, and two standard errors of that
+/// share are 1 / sqrt(moves). The least margin is empirical: it spares many chains from waiting for
+/// their last stragglers.
+bool is_rising(double risen, double moves) {
+  constexpr double least_margin = 0.05;
+  return risen / moves > 0.5 + std::max(least_margin, 1 / std::sqrt(moves));
+}
+
+}  // namespace
 
 bool learn_from_displacements(const Snapshots& window, Component& shape) {
   const launch::ComponentLayout layout = shape.layout();
@@ -26,7 +43,9 @@ bool learn_from_displacements(const Snapshots& window, Component& shape) {
   }
   if (moved == 0) return false;
 
-  // Shrink towards the identity by the share of the departure that noise explains.
+  // Shrink towards the identity by the share of the departure that noise explains. The scatter has
+  // trace d, so its squared distance from the identity is norm2 - d. One move's term has the
+  // squared norm d^2, and on a diagonal each entry has a variance of about twice its squared mean.
   double norm2 = 0, diagonal2 = 0;
   for (double& entry : scatter) {
     entry /= moved;
@@ -40,8 +59,9 @@ bool learn_from_displacements(const Snapshots& window, Component& shape) {
   for (int i = 0; i < d; ++i) scatter[diagonal_index(layout, i)] += shrinkage;
   shape.reshape(scatter);
 
-  const bool is_rising = risen / moved > 0.5 + std::max(0.05, 1 / std::sqrt(moved));
-  return !is_rising && (shrinkage > 0.8 || has_spectrum_within(layout, scatter, 0.78, 1.27));
+  if (is_rising(risen, moved)) return false;
+  return shrinkage > noise_share_when_right ||
+         has_spectrum_within(layout, scatter, least_variance_when_right, most_variance_when_right);
 }
 
 }  // namespace manychain::detail

@@ -6,13 +6,30 @@
 #include "tuning/distributions.hpp"
 
 namespace manychain::detail {
+namespace {
+
+/// The reference of a narrow mode gets this sd, the width of the default starts' range (-2, 2).
+constexpr double reference_sd = 4;
+/// The reference's sd over the mode's. Empirical: the least reaches modes tens of sds away, and the
+/// rungs that are needed grow with the logarithm of the most.
+constexpr double least_widening = 32, most_widening = 1000;
+/// Keeps neighbours that always swap apart. Empirical: more resists noise, and evens the rates
+/// less.
+constexpr double least_rejection = 0.02;
+
+/// Keep the normal quantile of half the rate finite, and away from 0.
+constexpr double least_acceptance = 1e-6, most_acceptance = 0.999;
+/// Empirical: the law below is poor far from the wanted rate, so a window moves a step by no more.
+constexpr double largest_correction = 4;
+
+}  // namespace
 
 Ladder::Ladder(int rungs, std::span<const double> centre, std::span<const double> sd)
     : reference_(centre.begin(), centre.end()) {
-  // Wide enough for modes tens of sds away, and to span the default starts if the mode is narrow.
   double log_sd = 0;
   for (const double value : sd) log_sd += std::log(value) / static_cast<double>(sd.size());
-  const double widening = std::clamp(4 * std::exp(-log_sd), 32.0, 1000.0);
+  const double widening =
+      std::clamp(reference_sd * std::exp(-log_sd), least_widening, most_widening);
   for (const double value : sd) reference_.push_back(1 / (widening * value));
   log_floor_ = -2 * std::log(widening);
   for (int rung = 0; rung < rungs; ++rung) {
@@ -26,7 +43,7 @@ void Ladder::tune(std::span<const double> swap_rates, std::span<const double> ac
   const std::size_t rungs = levels_.size();
   std::vector<double> barrier(rungs);
   for (std::size_t rung = 1; rung < rungs; ++rung) {
-    barrier[rung] = barrier[rung - 1] + std::max(0.02, 1 - swap_rates[rung - 1]);
+    barrier[rung] = barrier[rung - 1] + std::max(least_rejection, 1 - swap_rates[rung - 1]);
     log_scales_[rung] += std::log(step_correction(acceptance[rung], best_acceptance));
   }
   const std::vector<double> levels = levels_, log_scales = log_scales_;
@@ -58,9 +75,9 @@ std::vector<double> Ladder::record() const {
 
 double step_correction(double seen, double wanted) {
   // A Gaussian walk on a normal target accepts 2 Phi(-c step) (Roberts, Gelman and Gilks 1997).
-  const double ratio =
-      normal_quantile(wanted / 2) / normal_quantile(std::clamp(seen, 1e-6, 0.999) / 2);
-  return std::clamp(ratio, 0.25, 4.0);
+  const double ratio = normal_quantile(wanted / 2) /
+                       normal_quantile(std::clamp(seen, least_acceptance, most_acceptance) / 2);
+  return std::clamp(ratio, 1 / largest_correction, largest_correction);
 }
 
 }  // namespace manychain::detail

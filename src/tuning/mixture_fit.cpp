@@ -1,3 +1,4 @@
+// Moves the components that a mixture has; mixture_growth.cpp adds to them.
 #include "tuning/mixture_fit.hpp"
 
 #include <cstdlib>
@@ -5,19 +6,50 @@
 #include <numeric>
 
 namespace manychain::detail {
+namespace {
+
+/// As PointColumns asks: the alignment in bytes, and the multiple to which a row is padded.
+constexpr int row_alignment = 64, row_multiple = 16;
+/// One cache line between rows, since a stride that is a power of two would crowd the cache.
+constexpr int row_gap = row_alignment / sizeof(double);
+
+/// The sd of log(target / mixture) grows as sqrt(d), so the ratio is raised to the power
+/// `excess_power_scale` / sqrt(d), from 1 down to a least power. Empirical: more reaches further
+/// into the tails, and rests on fewer points.
+constexpr double excess_power_scale = 2, least_excess_power = 0.5;
+/// The range of that log about its median. Empirical: no one point may decide a fit.
+constexpr double least_counted_excess = -5, most_counted_excess = 6;
+
+/// A component that is lighter than this, and rests on under `least_chains_for_shape` effective
+/// chains, keeps its shape. Empirical; among very few chains every component would be held so.
+constexpr double minor_weight = 0.5, least_chains_for_shape = 3;
+constexpr int least_chains_to_keep_shape = 16;
+/// Added to whitened variances, which are near 1, so that the Cholesky factor exists.
+constexpr double ridge = 1e-6;
+
+/// Weights under `negligible_weight` become 0, since products of them would be subnormal and slow.
+/// The floor keeps `exp` in range, and is so low that the largest excess cannot lift it above that.
+constexpr double log_responsibility_floor = -60, negligible_weight = 1e-20;
+/// A component that explains fewer points is dropped: one point has no spread.
+constexpr double least_points_of_component = 2;
+/// Keeps the weights' sum positive if no point has any weight.
+constexpr double weight_guard = 1e-9;
+
+}  // namespace
 
 MixtureFit::MixtureFit(const Snapshots& window, int dimension)
     : window_(window),
       dimension_(dimension),
       count_(window.points()),
-      stride_((count_ + 15) / 16 * 16 + 8),  // not a power of two, which would crowd the cache
+      stride_((count_ + row_multiple - 1) / row_multiple * row_multiple + row_gap),
       memory_(nullptr, std::free) {
   const launch::ComponentLayout layout{dimension, dimension <= launch::max_dense_dimension};
   const long rows = stride_ * (row_count + dimension);
   memory_.reset(static_cast<double*>(std::aligned_alloc(
-      64, sizeof(double) * (rows + moment_workspace * (dimension + layout.matrix_size())))));
+      row_alignment,
+      sizeof(double) * (rows + moment_workspace * (dimension + layout.matrix_size())))));
   if (!memory_) throw std::bad_alloc();
-  points_ = {row(row_count).data(), stride_, stride_ - 8, dimension};
+  points_ = {row(row_count).data(), stride_, stride_ - row_gap, dimension};
   workspace_ = memory_.get() + rows;
   for (int index = 0; index < row_count + dimension; ++index) {
     std::fill(row(index).data() + count_, row(index).data() + stride_, 0);
@@ -28,11 +60,6 @@ MixtureFit::MixtureFit(const Snapshots& window, int dimension)
 
 MixtureFit::Row MixtureFit::row(int index) const {
   return {memory_.get() + index * stride_, static_cast<std::size_t>(count_)};
-}
-
-/// Points of one chain are alike, so whole chains are held out when there are enough.
-bool MixtureFit::is_held_out(int point) const {
-  return window_.chains >= 8 ? point % window_.chains >= window_.chains / 2 : point >= count_ / 2;
 }
 
 void MixtureFit::evaluate(const Component& component, double weight, int k) {
@@ -52,16 +79,17 @@ void MixtureFit::evaluate(const Mixture& mixture) {
 }
 
 /// Weighing by target over mixture pulls components into the tails, where a chain would otherwise
-/// stick. The ratio grows noisy with the dimension, so there its square root is used.
+/// stick.
 void MixtureFit::weigh_by_excess() {
   const auto log_p = window_.column(dimension_ + 1);
   const Row over = row(excess), log_mixture = row(log_q), log_weight = row(importance);
   for (int i = 0; i < count_; ++i) over[i] = log_p[i] - log_mixture[i];
   const double usual = typical(over);
-  const double power = std::clamp(2 / std::sqrt(dimension_), 0.5, 1.0);
+  const double power =
+      std::clamp(excess_power_scale / std::sqrt(dimension_), least_excess_power, 1.0);
   for (int i = 0; i < count_; ++i) {
     over[i] -= usual;
-    log_weight[i] = power * std::min(6.0, std::max(-5.0, over[i]));
+    log_weight[i] = power * std::min(most_counted_excess, std::max(least_counted_excess, over[i]));
   }
 }
 
@@ -81,8 +109,9 @@ double MixtureFit::update(Component& component, int k, double pace) {
   const int d = dimension_;
   const Row weight = row(weights), precision = row(precisions + k);
   double share = 0, share2 = 0, total = 0;
-  const bool has_few_chains =
-      component.weight < 0.5 && window_.chains >= 16 && effective_chains(weight) < 3;
+  const bool has_few_chains = component.weight < minor_weight &&
+                              window_.chains >= least_chains_to_keep_shape &&
+                              effective_chains(weight) < least_chains_for_shape;
   for (int i = 0; i < count_; ++i) {
     share += weight[i];
     share2 += weight[i] * weight[i];
@@ -107,12 +136,13 @@ double MixtureFit::update(Component& component, int k, double pace) {
     for (int j = layout.dense ? 0 : i; j <= i; ++j) *entry++ -= centre[i] * centre[j];
     trace += entry[-1];
   }
-  // Few points say little about shape, so the old shape stands in for the missing ones.
+  // Few points say little about shape, so the old shape counts as the d points that a dense
+  // covariance needs, or as the one that a diagonal needs.
   const double prior = layout.dense ? d : 1;
   const double doubt = prior / (prior + share * share / share2);
   for (double& value : covariance) value *= pace * (1 - doubt);
   for (int i = 0; i < d; ++i) {
-    covariance[diagonal_index(layout, i)] += pace * doubt * trace / d + (1 - pace) + 1e-6;
+    covariance[diagonal_index(layout, i)] += pace * doubt * trace / d + (1 - pace) + ridge;
     centre[i] *= pace;
   }
   component.shift(centre);
@@ -134,91 +164,21 @@ void MixtureFit::refit(Mixture& mixture, int iterations, double pace) {
     for (int k = 0; k < std::ssize(mixture); ++k) {
       const Row log_term = row(log_terms + k);
       for (int i = 0; i < count_; ++i) {
-        weight[i] = std::max(-60.0, log_term[i] - log_mixture[i]) + log_weight[i];
+        weight[i] =
+            std::max(log_responsibility_floor, log_term[i] - log_mixture[i]) + log_weight[i];
       }
       kernels_.exp_in_place(weight.data(), points_.count);
-      for (double& value : weight) value = value < 1e-20 ? 0 : value;
+      for (double& value : weight) value = value < negligible_weight ? 0 : value;
       mixture[k].weight = update(mixture[k], k, pace);
     }
     const double largest = std::ranges::max(mixture, {}, &Component::weight).weight;
-    std::erase_if(mixture, [&](const Component& c) { return c.weight < std::min(2.0, largest); });
+    std::erase_if(mixture, [&](const Component& c) {
+      return c.weight < std::min(least_points_of_component, largest);
+    });
     double total = 0;
-    for (Component& component : mixture) total += component.weight += 1e-9;
+    for (Component& component : mixture) total += component.weight += weight_guard;
     for (Component& component : mixture) component.weight /= total;
   }
-}
-
-Component MixtureFit::seed_component(const Component& host, int seed, bool is_uncovered) {
-  Component fresh = host;
-  for (int j = 0; j < dimension_; ++j) fresh.mean()[j] = row(row_count + j)[seed];
-  fresh.weight = 0;
-  // The scale that the chain found for itself while climbing says how wide its mode is.
-  const auto own_scales = window_.column(dimension_);
-  if (is_uncovered) fresh.rescale(std::clamp(own_scales[seed] / typical(own_scales), 1e-4, 1e2));
-  evaluate(fresh, 1, max_components);
-  const Row nearness = row(log_terms + max_components), over = row(excess), weight = row(weights);
-  std::vector<double> sorted(nearness.begin(), nearness.end());
-  const auto last =
-      sorted.begin() + std::min(count_ - 1, std::max(count_ / 20, 2 * dimension_ + 4));
-  std::nth_element(sorted.begin(), last, sorted.end(), std::greater{});
-  for (int i = 0; i < count_; ++i) {
-    const bool belongs = is_uncovered ? over[i] > 0.5 * over[seed] : !is_held_out(i);
-    weight[i] = belongs && nearness[i] >= *last ? 1 : 0;
-  }
-  fresh.weight = std::max(1.0, update(fresh, max_components, 1)) * (is_uncovered ? 1 : 2) / count_;
-  fresh.weight = std::min(fresh.weight, 0.5);
-  return fresh;
-}
-
-bool MixtureFit::try_new_component(Mixture& mixture, double acceptance) {
-  const launch::ComponentLayout layout = mixture[0].layout();
-  if (std::ssize(mixture) >= (!layout.dense ? 1 : dimension_ > 40 ? 3 : max_components))
-    return false;
-  evaluate(mixture);
-  weigh_by_excess();
-  const Row over = row(excess);
-  int seed = static_cast<int>(std::ranges::max_element(over) - over.begin());
-  const double noise =
-      std::sqrt(static_cast<double>(layout.matrix_size() * mixture.size()) / count_);
-  const bool is_wasteful = acceptance < 0.65 * std::exp(-noise) / std::sqrt(1 + dimension_ / 10.0);
-  if (!is_wasteful && !(over[seed] > 0.8 + 6 * noise)) return false;
-  // A mode that one chain has found has no points among the held-out chains to vouch for it.
-  const bool is_uncovered = over[seed] > 9 + 12 * noise;
-  for (int i = 0; i < count_ && !is_uncovered; ++i) {
-    if (!is_held_out(i) && (is_held_out(seed) || over[i] > over[seed])) seed = i;
-  }
-  int host = 0;
-  for (int k = 1; k < std::ssize(mixture); ++k) {
-    if (row(log_terms + k)[seed] > row(log_terms + host)[seed]) host = k;
-  }
-  Component fresh = seed_component(mixture[host], seed, is_uncovered);
-
-  if (!is_uncovered) {
-    const Row weight = row(weights), with_fresh = row(trial), log_mixture = row(log_q),
-              log_term = row(log_terms + max_components), own = row(importance);
-    kernels_.exp_in_place(own.data(), points_.count);
-    double fitted = 0, held_out = 0, gain = 0;
-    for (int i = 0; i < count_; ++i) (is_held_out(i) ? held_out : fitted) += own[i];
-    for (int iteration = 0;; ++iteration) {
-      evaluate(fresh, fresh.weight, max_components);
-      const double log_rest = std::log1p(-fresh.weight);
-      for (int i = 0; i < count_; ++i) with_fresh[i] = log_mixture[i] + log_rest;
-      kernels_.log_add_exp(with_fresh.data(), log_term.data(), points_.count);
-      if (iteration == 5) break;
-      for (int i = 0; i < count_; ++i) weight[i] = std::max(-45.0, log_term[i] - with_fresh[i]);
-      kernels_.exp_in_place(weight.data(), points_.count);
-      for (int i = 0; i < count_; ++i)
-        weight[i] *= is_held_out(i) || weight[i] < 1e-19 ? 0 : own[i];
-      fresh.weight = std::clamp(update(fresh, max_components, 1) / fitted, 1e-3, 0.9);
-    }
-    for (int i = 0; i < count_; ++i) {
-      if (is_held_out(i)) gain += own[i] * (with_fresh[i] - log_mixture[i]);
-    }
-    if (!(gain > 0.005 * held_out)) return false;
-  }
-  for (Component& component : mixture) component.weight *= 1 - fresh.weight;
-  mixture.push_back(fresh);
-  return true;
 }
 
 }  // namespace manychain::detail

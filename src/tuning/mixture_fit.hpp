@@ -26,7 +26,10 @@ class MixtureFit {
  private:
   using Row = std::span<double>;
 
+  /// Empirical: more follow a curved target better, and every independence step pays for each.
   static constexpr int max_components = 8;
+  /// The place, after the components' own, of the rows of one that is on trial.
+  static constexpr int candidate = max_components;
   enum RowName {
     log_q,
     excess,
@@ -47,6 +50,8 @@ class MixtureFit {
   /// Moves component k to the points as the `weights` row weighs them, and returns its sum.
   double update(Component& component, int k, double pace);
   Component seed_component(const Component& host, int seed, bool is_uncovered);
+  /// Fits a candidate to half of the points, and returns whether it helps on the other half.
+  bool passes_trial(Component& fresh);
 
   const HostKernels& kernels_ = host_kernels();
   Snapshots window_;

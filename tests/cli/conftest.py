@@ -1,6 +1,7 @@
 """Fixtures for black-box tests of build/manychain, or of $MANYCHAIN if that is set."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -15,6 +16,12 @@ SHARED = ROOT.parent / "shared"
 
 def absent(folder):
     return pytest.mark.skip(reason=f"the reference data in {folder} are absent")
+
+
+def sd_error(kurtosis, mcse, reference_mcse=0):
+    """The standard error of an sd, against a reference from independent draws. Our squares may have
+    half the ESS of the values, since chains linger in the tails."""
+    return math.sqrt((kurtosis - 1) / 4 * (2 * mcse**2 + reference_mcse**2))
 
 
 class Manychain:

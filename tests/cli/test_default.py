@@ -1,11 +1,14 @@
 """With no options, `sample` is right or says why not."""
 
+import csv
 import json
 import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+from conftest import sd_error
 
 TARGETS = Path(__file__).parent / "targets"
 POSTERIOR_MODELS = Path(__file__).resolve().parents[2] / "bench" / "posteriors"
@@ -38,6 +41,13 @@ def assert_sds(result, truths):
         assert abs(found["sd"] / truth - 1) < 8 / math.sqrt(2 * found["ess"]), (name, found)
 
 
+def kurtoses(file):
+    with open(file) as lines:
+        names, draws = next(csv.reader(lines)), np.loadtxt(lines, delimiter=",")
+    squares = (draws - draws.mean(axis=0)) ** 2
+    return dict(zip(names, (squares**2).mean(axis=0) / squares.mean(axis=0) ** 2, strict=True))
+
+
 def first_reason(manychain, *arguments):
     return manychain.json("sample", *arguments, status=3)["reasons"][0]
 
@@ -50,13 +60,17 @@ def test_real_posteriors_match_their_references(manychain, shared, model):
     if model.stem.startswith(("mesquite", "sblrc")):
         runs.append(("--chains", 65536))
     for options in runs:
-        result = manychain.json("sample", model, "--data", data, *options)
+        draws = ("--keep", 8192, "--output", "draws.csv")
+        result = manychain.json("sample", model, "--data", data, *draws, *options)
+        kurtosis = kurtoses(manychain.folder / "draws.csv")
         assert result["converged"], (options, result["reasons"])
         for name, truth in description["reference"].items():
-            found = result["variables"][re.sub(r"\d+(?=\])", lambda i: str(int(i[0]) - 1), name)]
+            ours = re.sub(r"\d+(?=\])", lambda i: str(int(i[0]) - 1), name)
+            found = result["variables"][ours]
             error = math.hypot(found["mcse_mean"], truth["mcse_mean"])
             assert abs(found["mean"] - truth["mean"]) <= 4 * error, (options, name)
-            assert abs(found["sd"] / truth["sd"] - 1) <= 0.05, (options, name)
+            error = sd_error(kurtosis[ours], found["mcse_mean"], truth["mcse_mean"])
+            assert abs(found["sd"] - truth["sd"]) <= 4 * error, (options, name)
             assert found["ess"] >= 10000
 
 
@@ -83,14 +97,12 @@ def test_hard_targets_are_right(manychain, target, means, sds):
         assert_sds(result, sds)
 
 
-def test_the_funnel_is_right_or_refused(manychain):
-    for seed in range(3):
-        arguments = [*with_data("funnel", dim=10), "--seed", seed, "--max-steps", 60000]
-        result = manychain.json("sample", *arguments, status=(0, 3))
-        if result["converged"]:
-            assert_means(result, {"v": 0})
-        else:
-            assert any("non-centred" in reason for reason in result["reasons"])
+@pytest.mark.parametrize("options", [(), ("--seed", 1, "--max-steps", 60000)])
+def test_the_funnel_is_refused_for_a_chain_that_stands_still(manychain, options):
+    result = manychain.json("sample", *with_data("funnel", dim=10), *options, status=3)
+    assert any("a chain stood still" in reason for reason in result["reasons"]), result["reasons"]
+    if not options:
+        assert result["variables"]["v"]["rhat"] < 1.01, "R-hat alone would have let it pass"
 
 
 @pytest.mark.parametrize(
@@ -135,12 +147,15 @@ def test_superchains_that_remember_their_starts_are_refused(manychain):
     assert any("nested R-hat" in reason for reason in reasons)
 
 
-def test_one_chain_in_another_mode_among_thousands_is_not_overlooked(manychain):
-    starts = [[-8, 0]] * 16383 + [[8, 0]]
-    init = manychain.write("init.json", json.dumps({"x": starts}))
-    arguments = ["--init", init, "--step-size", 1.7, "--warmup", 200, "--steps", 1500]
-    reasons = manychain.json("sample", *two_modes(2, 16, 1), *arguments, status=3)["reasons"]
-    assert any("chain 16383" in reason or "R-hat of right" in reason for reason in reasons)
+@pytest.mark.parametrize("start", [0, 16])
+def test_one_chain_in_another_mode_among_thousands_is_not_overlooked(manychain, start):
+    init = manychain.write("init.json", json.dumps({"x": [0] * 65535 + [start]}))
+    arguments = ["--init", init, "--step-size", 1.7, "--warmup", 100, "--steps", 4000]
+    result = manychain.json("sample", *with_data("gap"), *arguments, status=3 if start else 0)
+    assert result["variables"]["x"]["rhat"] < 1.01
+    if start:
+        (reason,) = result["reasons"]
+        assert reason.startswith("chains disagree: chain 65535 stayed 16 sds from the others in x")
 
 
 def test_the_ess_that_is_asked_for_is_reached(manychain):
@@ -241,8 +256,27 @@ def test_rounding_errors_far_out_do_not_pass_for_a_mode(manychain):
         }""",
     )
     assert manychain.json("sample", model, "--set", "by_hand=0")["variables"]["nu"]["q50"] < 100
-    by_hand = manychain.json("sample", model, "--set", "by_hand=1", status=(0, 3))
-    assert not by_hand["converged"] or by_hand["variables"]["nu"]["q50"] < 100
+    assert "jumps at the least change of nu" in first_reason(manychain, model, "--set", "by_hand=1")
+
+
+def test_a_rough_density_is_refused_though_every_other_rule_passes(manychain):
+    assert_means(manychain.json("sample", *with_data("rough", roughness=0)), {"x": 100})
+    (reason,) = manychain.json("sample", *with_data("rough", roughness=1), status=3)["reasons"]
+    assert reason.startswith("rounding: the log-density jumps at the least change of x")
+
+
+@pytest.mark.parametrize(
+    ("change", "opening"),
+    [
+        ({"least": 0.1}, "not finite: root was NaN"),
+        ({"shape": 0.05}, "possibly improper: p comes as near to a bound"),
+    ],
+)
+def test_values_that_a_double_cannot_hold_are_refused(manychain, change, opening):
+    sound = {"shape": 2, "least": 0}
+    assert_means(manychain.json("sample", *with_data("edges", **sound)), {"p": 0.5})
+    (reason,) = manychain.json("sample", *with_data("edges", **sound | change), status=3)["reasons"]
+    assert reason.startswith(opening)
 
 
 def test_short_superchains_do_not_pass_the_funnel(manychain):

@@ -24,6 +24,14 @@ class Run:
     arguments: Sequence[object]
 
 
+ENDLESS = ("--warmup", 1000, "--steps", 1e9)
+CHECKPOINTED = [
+    Run("sample, default chains", ("sample", *SCHOOLS, *ENDLESS)),
+    Run("sample, 65,536 chains", ("sample", *SCHOOLS, *ENDLESS, "--chains", 65536)),
+    Run("study, 200 seeds", ("study", *SCHOOLS, "--seeds", 200, "--at", "1e8")),
+]
+
+
 def report(session: Session, arguments: Sequence[object], launcher: Sequence[object] = ()) -> Any:
     return run(
         [*launcher, PROGRAM, *arguments, "--device", "cpu", "--json"],
@@ -76,18 +84,12 @@ def checkpoint(session: Session) -> list[Table]:
         save = min(until(1e-9) for _ in range(REPEATS))
         return CHECKPOINT_INTERVAL + save, f"{file.stat().st_size / 1e6:.1f} MB in {save:.3f} s"
 
-    endless = ("--warmup", 1000, "--steps", 1e9)
-    cases = [
-        Run("sample, default chains", ("sample", *SCHOOLS, *endless)),
-        Run("sample, 65,536 chains", ("sample", *SCHOOLS, *endless, "--chains", 65536)),
-        Run("study, 200 seeds", ("study", *SCHOOLS, "--seeds", 200, "--at", "1e8")),
-    ]
     table = Table(
         f"Checkpoints: seconds for {CHECKPOINT_INTERVAL} s of work with a save, at most",
         least_target=0.98,
         less_is_better=True,
     )
-    return [session.fill(table, cases, with_saves, lambda _: (CHECKPOINT_INTERVAL, ""))]
+    return [session.fill(table, CHECKPOINTED, with_saves, lambda _: (CHECKPOINT_INTERVAL, ""))]
 
 
 def callback(session: Session) -> list[Table]:

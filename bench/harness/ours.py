@@ -28,10 +28,13 @@ class Sample:
 
 
 def sample(
-    arguments: Sequence[object], cache: Path | None = None, timeout: float | None = None
+    arguments: Sequence[object],
+    cache: Path | None = None,
+    timeout: float | None = None,
+    program: Path = PROGRAM,
 ) -> Sample:
     finished = run(
-        [PROGRAM, "sample", *arguments, "--json"],
+        [program, "sample", *arguments, "--json"],
         environment={"XDG_CACHE_HOME": str(cache)} if cache else None,
         statuses=(0, NOT_CONVERGED),
         timeout=timeout,

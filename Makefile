@@ -1,4 +1,4 @@
-# A thin front for CMake. CMAKE_FLAGS reaches CMake, and BENCH_FLAGS reaches bench/compare.py.
+# A thin front for CMake. CMAKE_FLAGS reaches CMake, and BENCH_FLAGS reaches bench/compare.py or release.py.
 CONFIGURE = cmake -S . -B build -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 PYTHON = build/venv/bin/python
 EVERYTHING = -DMANYCHAIN_TESTS=ON -DMANYCHAIN_BENCH=ON \
@@ -9,7 +9,7 @@ EVERYTHING = -DMANYCHAIN_TESTS=ON -DMANYCHAIN_BENCH=ON \
 export CCACHE_DIR ?= $(CURDIR)/build/cache/ccache
 export CCACHE_BASEDIR = $(CURDIR)
 
-.PHONY: program demo everything lint headers test bench bundle
+.PHONY: program demo everything lint headers test bench bench-release bundle
 .NOTPARALLEL:
 
 program:
@@ -33,12 +33,18 @@ headers: everything
 
 test: lint
 	ctest --test-dir build -j2 --output-on-failure --no-tests=error
-	$(PYTHON) -m pytest -q -n 2 tests
+	@# ctest shows no output of a program that passes, so its skipped tests are read from the log.
+	@sed -n '/Skipped$$/{n;s/^/SKIPPED: /p}' build/Testing/Temporary/LastTest.log | sort | uniq -c
+	$(PYTHON) -m pytest -q -rfEs -n 2 tests
 	if [ -x scripts/fuzz ]; then scripts/fuzz; fi
 
 bench: everything
 	scripts/setup bench
 	$(PYTHON) bench/compare.py $(BENCH_FLAGS)
+
+bench-release: everything
+	scripts/setup bench
+	$(PYTHON) bench/release.py $(BENCH_FLAGS)
 
 bundle: everything
 	scripts/bundle

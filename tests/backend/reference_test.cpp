@@ -81,6 +81,12 @@ TEST_P(OnDevice, TheReferenceNoticesASmallDifference) {
   EXPECT_GT(departures(run, {wider, 2, 1, false, run.seed, 0}), 20);
 }
 
+#else
+
+TEST(Reference, IsFollowed) {
+  GTEST_SKIP() << "the reference sampler needs the CUDA toolkit's cuRAND";
+}
+
 #endif
 
 /// Exact by quadrature: a step of length r is accepted with probability 2 Phi(-r/2).

@@ -101,6 +101,10 @@ TEST(Noise, FollowsItsFormulas) {
   });
 }
 
+#else
+
+TEST(Philox, EqualsCurandBitForBit) { GTEST_SKIP() << "it needs the CUDA toolkit's cuRAND"; }
+
 #endif
 
 }  // namespace

@@ -1,6 +1,8 @@
 # The tests of ../backend again, with the CUDA back end and its kernels built as C++ under
 # sanitizers. Their symbols come first, so the archive's own CUDA code is never linked.
 if(NOT MANYCHAIN_HAS_CUDA)
+  add_test(NAME emulated_cuda COMMAND ${CMAKE_COMMAND} -E echo "Skipped\nit needs the CUDA toolkit")
+  set_tests_properties(emulated_cuda PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
   return()
 endif()
 

@@ -49,7 +49,7 @@ Sample sample_records(std::string_view text, char separator) {
     });
     sample.push_back(record);
     if (record.comment) continue;
-    rows += record.numbers > 0;
+    rows += record.numbers > 0 ? 1 : 0;
     cells += record.fields.size();
     if (cells > enough_cells && (rows > 1 || cells > 4 * max_names)) break;
   }

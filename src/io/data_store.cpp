@@ -65,7 +65,8 @@ std::string Array::label(std::size_t index) const {
 
 void Array::refuse(std::size_t index) const {
   if (table) throw InputError(table->fault(index, column));
-  if (const std::string* const text = text_at(*this, index); text && !is_missing(*text)) {
+  if (const std::string* const text = text_at(*this, index);
+      text != nullptr && !is_missing(*text)) {
     throw InputError(fmt::format("{} has the text {}{}; give a number, without quotes", cite(name),
                                  cite(*text), place_in(*this, index)));
   }

@@ -22,7 +22,9 @@ void* open_netcdf_library() {
     if (library == nullptr) continue;
     // HDF5's exit handler crashes after a write has failed, as on a full disk.
     void* const skip_exit_handler = ::dlsym(library, "H5dont_atexit");
-    if (skip_exit_handler && !program_uses_hdf5) reinterpret_cast<int (*)()>(skip_exit_handler)();
+    if (skip_exit_handler != nullptr && !program_uses_hdf5) {
+      reinterpret_cast<int (*)()>(skip_exit_handler)();
+    }
     return library;
   }
   throw InputError(

@@ -155,7 +155,7 @@ class GroupWriter {
       Indices counted(block.draws);
       std::iota(counted.begin(), counted.end(), block.draw);
       const long long* const indices =
-          axis.indices ? axis.indices->data() + block.draw : counted.data();
+          axis.indices != nullptr ? axis.indices->data() + block.draw : counted.data();
       file_.check(MANYCHAIN_NC(nc_put_vara_longlong)(group_, axis.variable, &block.draw,
                                                      &block.draws, indices));
     });
@@ -220,7 +220,7 @@ void write_attributes(const NetcdfFile& file, int group, const SampleResult& res
   integer("thin", result.draws.thin);
   integer("first_step", result.draws.first_step);
   put("acceptance", NC_DOUBLE, 1, &result.acceptance);
-  integer("converged", result.converged);
+  integer("converged", result.converged ? 1 : 0);
   text("reasons", fmt::format("{}", fmt::join(result.reasons, "\n")));
 }
 

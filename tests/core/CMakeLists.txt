@@ -21,7 +21,7 @@ set_target_properties(core_baseline core_wide core_dual PROPERTIES EXPORT_COMPIL
 
 manychain_test(core
   SOURCES primitives_test.cpp functions_test.cpp densities_test.cpp constraints_test.cpp
-          algebra_test.cpp random_test.cpp quantiles_test.cpp
+          constraint_facts_test.cpp algebra_test.cpp random_test.cpp quantiles_test.cpp
   LINK core_native core_baseline core_wide core_dual reference_sampler rapidcheck)
 
 if(MANYCHAIN_HAS_CUDA)

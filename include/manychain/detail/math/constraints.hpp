@@ -166,8 +166,9 @@ struct Ordered : Constraint {
   MANYCHAIN_INLINE void constrain(const Real* x, ParameterShape shape, Real* values,
                                   Jacobian<Real>& map) const {
     first().constrain(x, 1, values, map);
-    for (int i = 1; i < shape.size(); ++i)
+    for (int i = 1; i < shape.size(); ++i) {
       above(values[i - 1]).constrain(x + i, 1, values + i, map);
+    }
   }
   template <class Real>
   MANYCHAIN_INLINE void unconstrain(const Real* values, ParameterShape shape, Real* x) const {

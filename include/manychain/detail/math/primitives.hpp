@@ -23,6 +23,7 @@ concept HasPartials = requires(Arguments... x) {
 template <class Op>
 concept Differentiable = HasPartials<Op, double> || HasPartials<Op, double, double> ||
     HasPartials<Op, bool, double, double>;
+
 /// Its partials are constants.
 template <class Op>
 concept Linear = Op::is_linear;

@@ -69,6 +69,7 @@ class Traced : public NumberOperators<Traced, TracedMask> {
   }
 
  private:
+  /// The cost of a model is counted in additions, of which the logistic function has one.
   template <class Op>
   static constexpr bool adds =
       core::same<Op, core::op::Add> || core::same<Op, core::op::Subtract> ||

@@ -72,7 +72,7 @@ class CallbackTarget {
   bool only_propose_;
 };
 
-inline constexpr u32 callback_features = launch::every_feature & ~launch::custom;
+using CallbackContents = GeneralContents<false>;
 
 }  // namespace core
 }  // namespace MANYCHAIN_ISA

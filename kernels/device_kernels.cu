@@ -33,8 +33,7 @@ __global__ void start_callback(const launch::Launch launch) {
 template <int Capacity>
 __global__ void __launch_bounds__(launch::max_block_size)
     advance_callback(const launch::Launch launch) {
-  core::gpu_advance<core::CallbackTarget<Scalar<double>, Capacity>, 0, core::callback_features>(
-      launch);
+  core::gpu_advance<core::CallbackTarget<Scalar<double>, Capacity>, core::CallbackContents>(launch);
 }
 
 template <int Capacity>

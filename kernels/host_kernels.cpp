@@ -12,9 +12,7 @@ using Layout = launch::ComponentLayout;
 constexpr int width = Real::width;
 constexpr int max_whitened = launch::max_dense_dimension;
 
-Layout layout_of(PointColumns points) {
-  return {points.dimension, points.dimension <= launch::max_dense_dimension};
-}
+Layout layout_of(PointColumns points) { return Layout::of(points.dimension); }
 
 /// Calls `use(i, z_i)` for each whitened coordinate of the packet of points from `first` on.
 template <class Use>
@@ -37,21 +35,19 @@ MANYCHAIN_INLINE void whiten(PointColumns points, long first, const double* comp
 void evaluate(PointColumns points, const double* component, double offset, double* log_density,
               double* precision) {
   constexpr double ln2 = 0.6931471805599453;
-  const double d = points.dimension;
+  namespace t = core::t_mixture;
+  constexpr float degrees = t::body_degrees;
+  const auto d = static_cast<float>(points.dimension);
   for (long first = 0; first < points.count; first += width) {
     Real squares = 0;
     whiten(points, first, component, [&](int, Real z) MANYCHAIN_LAMBDA { squares += z * z; });
-    const auto r2 = core::to_floats(select(squares < 1e30, squares, 1e30));
-    const auto body = static_cast<float>(component[Layout::log2_body]) -
-                      static_cast<float>(0.5 * (d + 8)) * approximate::log2(1.0F + 0.125F * r2);
-    const auto tail = static_cast<float>(component[Layout::log2_tail]) -
-                      static_cast<float>(0.5 * (d + 1)) * approximate::log2(1.0F + 0.25F * r2);
+    const auto r2 = core::to_floats(select(squares < t::farthest, squares, t::farthest));
+    const auto [body, tail] = t::log2_terms(component, points.dimension, r2);
     const auto ratio = approximate::exp2(-native::abs(body - tail));
     core::store(log_density + first,
                 offset + ln2 * core::from_floats<Real>((body > tail ? body : tail) +
                                                        approximate::log2(1.0F + ratio)));
-    core::store(precision + first,
-                core::from_floats<Real>(static_cast<float>(d + 8) / (8.0F + r2)));
+    core::store(precision + first, core::from_floats<Real>((d + degrees) / (degrees + r2)));
   }
 }
 
@@ -99,7 +95,7 @@ void log_add_exp(double* total, const double* terms, long count) {
 using Callback = core::CallbackTarget<Real, max_callback_dimension>;
 
 constexpr HostKernels kernels{{{core::cpu_start<Callback>, width},
-                               {core::cpu_advance<Callback, 0, core::callback_features>, width}},
+                               {core::cpu_advance<Callback, core::CallbackContents>, width}},
                               evaluate,
                               moments,
                               exp_in_place,

@@ -27,3 +27,8 @@ add_subdirectory(backend)
 add_subdirectory(emulated_cuda)
 add_subdirectory(toolkit)
 add_subdirectory(capi)
+
+# The host's policy is never hot, so a build with tests checks its contracts.
+foreach(component plan tuners verdict schedule checkpoint run jobs)
+  target_compile_definitions(manychain_${component} PRIVATE MANYCHAIN_CONTRACTS)
+endforeach()

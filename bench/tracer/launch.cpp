@@ -36,7 +36,11 @@ int main(int argc, char** argv) {
   Launch launch{};
   launch.jobs = std::bit_cast<const Job*>(address);
   launch.target = std::bit_cast<const void*>(address + sizeof(Job));
-  launch.layout = {.dimension = dimension, .variables = std::stoi(argv[3]), .rungs = 1, .marks = 0};
+  launch.layout = {.dimension = dimension,
+                   .variables = std::stoi(argv[3]),
+                   .rungs = 1,
+                   .marks = 0,
+                   .move_rows = 0};
   launch.chains = tile;
   print_bytes(launch);
   print_bytes(memory);

@@ -30,26 +30,37 @@ namespace manychain {
 ///     };
 ///
 /// It is copied to the device byte for byte.
+// clang-format off
 template <class F>
-concept Functor = std::is_trivially_copyable_v<F> && F::dimension >= 1;
+concept Functor = std::is_trivially_copyable_v<F> && F::dimension >= 1 &&
+                  (core::GenericFunctor<F> || core::PlainFunctor<F>);
+// clang-format on
 
 inline namespace MANYCHAIN_ISA {
 namespace core {
 
-template <class F>
-inline constexpr u32 general_features = launch::every_feature &
-                                        ~(ProposingFunctor<F> ? 0U : launch::custom);
+struct PlainWalkContents {
+  using Moves = Catalogue;
+  static constexpr launch::Recipe recipe = launch::Recipe{}.serving({});
+};
+
+struct TunedWalkContents {
+  using Moves = Catalogue;
+  using Part = launch::Part;
+  static constexpr launch::Recipe recipe{
+      .moves = 1U << launch::walk,
+      .always = launch::Parts::of(Part::shape),
+      .possible = launch::Parts::of(Part::shape, Part::own_scale, Part::independence, Part::holds)};
+};
 
 #ifndef __CUDA_ARCH__
-template <class F, class T>
+template <class F, class T, class... Contents>
 detail::KernelSet cpu_kernels() {
   using Target = Either<GenericFunctor<F>, FunctorTarget<F, Packet<T>>,
                         ChainByChain<FunctorTarget<F, Scalar<T>>>>;
   constexpr int width = Target::Real::width;
   return {{cpu_start<Target>, width},
-          {cpu_advance<Target, 0, 0>, width},
-          {cpu_advance<Target, launch::shaped, detail::tuned_features>, width},
-          {cpu_advance<Target, 0, general_features<F>>, width}};
+          {{Contents::recipe, {cpu_advance<Target, Contents>, width}}...}};
 }
 #endif
 
@@ -64,20 +75,19 @@ __global__ void start_functor(const launch::Launch launch) {
   core::gpu_start<core::FunctorTarget<F, Scalar<T>>>(launch);
 }
 
-template <class F, class T, u32 Always, u32 Maybe>
+template <class F, class T, class Contents>
 __global__ void __launch_bounds__(launch::max_block_size)
     advance_functor(const launch::Launch launch) {
-  core::gpu_advance<core::FunctorTarget<F, Scalar<T>>, Always, Maybe>(launch);
+  core::gpu_advance<core::FunctorTarget<F, Scalar<T>>, Contents>(launch);
 }
 
-template <class F, class T>
+template <class F, class T, class... Contents>
 KernelSet gpu_kernels() {
   const auto kernel = [](void (*function)(launch::Launch)) {
     return launch::Kernel{nullptr, 1, launch::queue_kernel, reinterpret_cast<void*>(function)};
   };
-  return {kernel(start_functor<F, T>), kernel(advance_functor<F, T, 0, 0>),
-          kernel(advance_functor<F, T, launch::shaped, tuned_features>),
-          kernel(advance_functor<F, T, 0, core::general_features<F>>)};
+  return {kernel(start_functor<F, T>),
+          {{Contents::recipe, kernel(advance_functor<F, T, Contents>)}...}};
 }
 
 }  // namespace detail
@@ -90,8 +100,9 @@ KernelSet gpu_kernels() {
 inline namespace MANYCHAIN_ISA {
 inline namespace MANYCHAIN_BUILD {
 
-template <Functor F>
-Target make_target(const F& functor) {
+/// As `make_target`, but with just these kernels, whose recipes pick from `Moves`.
+template <class Moves, class... Contents, Functor F>
+Target make_target_with(const F& functor) {
   constexpr bool on_host = !requires { requires F::device_only; };
   constexpr bool single = requires { requires F::single_precision; };
   detail::CompiledFunctor compiled{};
@@ -104,6 +115,7 @@ Target make_target(const F& functor) {
   compiled.dimension = F::dimension;
   compiled.derived = core::derived_count<F>();
   compiled.has_proposal = core::ProposingFunctor<F>;
+  compiled.moves.assign(std::begin(Moves::traits), std::end(Moves::traits));
   if constexpr (requires { functor.names(); }) {
     for (const auto& name : functor.names()) compiled.names.emplace_back(name);
   }
@@ -111,20 +123,26 @@ Target make_target(const F& functor) {
   if constexpr (on_host) {
     compiled.on_host = [functor](const double* x) {
       const std::vector<Scalar<double>> point(x, x + F::dimension);
-      const launch::Launch launch{nullptr, &functor, {}, 0, 0};
+      const launch::Launch launch{.target = &functor};
       const core::FunctorTarget<F, Scalar<double>> target(launch, {}, 0);
       return target.log_density(point.data(), 0).part[0];
     };
-    compiled.cpu[0] = core::cpu_kernels<F, double>();
-    if constexpr (single) compiled.cpu[1] = core::cpu_kernels<F, float>();
+    compiled.cpu[0] = core::cpu_kernels<F, double, Contents...>();
+    if constexpr (single) compiled.cpu[1] = core::cpu_kernels<F, float, Contents...>();
   }
 #endif
 #ifdef MANYCHAIN_FUNCTOR_HAS_GPU
-  compiled.gpu[0] = detail::gpu_kernels<F, double>();
-  if constexpr (single) compiled.gpu[1] = detail::gpu_kernels<F, float>();
+  compiled.gpu[0] = detail::gpu_kernels<F, double, Contents...>();
+  if constexpr (single) compiled.gpu[1] = detail::gpu_kernels<F, float, Contents...>();
 #endif
   static_cast<void>(on_host && single);
-  return detail::make_functor_target(std::move(compiled));
+  return detail::make_functor_target(launch::interface_version, compiled);
+}
+
+template <Functor F>
+Target make_target(const F& functor) {
+  return make_target_with<core::Catalogue, core::PlainWalkContents, core::TunedWalkContents,
+                          core::GeneralContents<core::ProposingFunctor<F>>>(functor);
 }
 
 template <Functor F>

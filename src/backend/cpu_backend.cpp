@@ -25,10 +25,10 @@ void run_items(const Task& task, i64 first, i64 end) {
     for (i64 item = first; item < end; ++item) run_item(task, item);
     return;
   }
-  const i64 length = task.items_per_unit, stride = task.strides[2];
+  const i64 length = task.items_per_unit, stride = task.box.strides[2];
   for (i64 unit = first / length; unit * length < end; ++unit) {
     const double* const from = source_of(task, unit);
-    double* const to = task.to + unit * task.to_stride;
+    double* const to = task.to + unit * task.box.to_stride;
     const i64 low = std::max<i64>(0, first - unit * length),
               high = std::min(length, end - unit * length);
     if (stride == 1) {

@@ -14,10 +14,10 @@ inline Task copy_task(const double* from, double* to, std::array<i64, 3> extents
   task.from = from;
   task.to = to;
   task.items = extents[0] * extents[1] * extents[2];
-  task.middle = static_cast<int>(extents[1]);
+  task.box.middle = static_cast<int>(extents[1]);
   task.items_per_unit = static_cast<int>(extents[2]);
-  task.to_stride = extents[2];
-  for (int axis = 0; axis < 3; ++axis) task.strides[axis] = strides[axis];
+  task.box.to_stride = extents[2];
+  for (int axis = 0; axis < 3; ++axis) task.box.strides[axis] = strides[axis];
   return task;
 }
 

@@ -5,8 +5,8 @@
 
 #include "jobs/calibrate_curve.hpp"
 #include "jobs/limits.hpp"
+#include "plan/windows.hpp"
 #include "run/session.hpp"
-#include "schedule/windows.hpp"
 
 namespace manychain {
 namespace detail {
@@ -14,6 +14,8 @@ namespace {
 
 /// Each takes one of a chain's 1,024 segments, and warm-up needs the rest.
 constexpr int max_step_sizes = 500;
+/// Two draws in each half of a trial.
+constexpr std::int64_t fewest_steps = 4;
 
 std::vector<double> step_sizes_of(const CalibrateOptions& grid) {
   if (!(grid.low > 0 && grid.low <= grid.high && std::isfinite(grid.high)) || grid.count < 1 ||
@@ -41,13 +43,9 @@ void check_calibration(const CalibrateOptions& grid, const Options& options) {
     throw InputError(
         "--move independence has no step size to calibrate; use gaussian, uniform or custom");
   }
-  if (options.move == Move::custom && grid.precondition) {
-    throw InputError(
-        "--precondition shapes a built-in step, and cannot shape --move custom; leave one out");
-  }
-  if (options.steps && *options.steps < 4) {
-    throw InputError(
-        fmt::format("--steps {} is too few to measure an ESS; give 4 or more", *options.steps));
+  if (options.steps && *options.steps < fewest_steps) {
+    throw InputError(fmt::format("--steps {} is too few to measure an ESS; give {} or more",
+                                 *options.steps, fewest_steps));
   }
   if (options.chains == 1 && grid.seeds == 1) {
     throw InputError(
@@ -55,32 +53,41 @@ void check_calibration(const CalibrateOptions& grid, const Options& options) {
   }
 }
 
+launch::Method trial_method(const CalibrateOptions& grid, Move move, const TargetInfo& info) {
+  const launch::Method method = method_of(move, info);
+  if (grid.precondition && !method.has(launch::Part::shape)) {
+    throw InputError(fmt::format(
+        "--precondition shapes a built-in step, and cannot shape --move {}; leave one out",
+        move_names[static_cast<int>(move)]));
+  }
+  return method.with(launch::Part::shape, grid.precondition).with(launch::Part::jumps);
+}
+
 /// The plan of the default move, on a kernel that can make the trial move too.
-Plan plan_for(Options options, const BoundTarget& target, Device device, TrialMove& move) {
-  const int d = target.info().dimension();
-  // About ten autocorrelation times of a well-scaled walk.
-  const std::int64_t usual = std::max(512, 32 * d);
+Plan plan_for(Options options, const BoundTarget& target, Device device,
+              const CommandDefaults& defaults, launch::Method trial) {
+  // Over a hundred autocorrelation times of a walk, which is all that warms up in high dimensions.
+  constexpr std::int64_t warm_up_per_coordinate = 384;
   const std::int64_t room = options.max_steps.value_or(INT64_MAX) - options.warmup.value_or(0);
-  if (!options.steps) options.steps = std::clamp<std::int64_t>(room / 2, 4, usual);
+  if (!options.steps) options.steps = std::clamp(room / 2, fewest_steps, defaults.trial_steps);
   options.return_draws = options.draws_on_device = options.trace = false;
   options.superchains.reset();
   options.keep = 0;
-  const CommandDefaults defaults = calibrate_defaults(d);
-  move.features |= launch::jumps | (Plan(options, target, device, defaults).kernel.always &
-                                    (launch::uniform_noise | launch::custom));
-  const int spacing = launch::random_walk_record_spacing(d);
-  move.record_every = *options.steps >= 16L * spacing ? spacing : 1;
-
-  // In a high dimension, so few chains take far longer to perfect a move than to converge.
-  const bool is_high = d > 32;
-  options.move = is_high ? Move::gaussian : Move::automatic;
-  if (is_high && !options.warmup && !options.max_steps) {
-    options.max_steps = std::min<std::int64_t>(*options.steps + 384L * d, max_segment_steps);
+  options.move = Move::automatic;
+  if (defaults.move == Move::gaussian && !options.warmup && !options.max_steps) {
+    options.max_steps = std::min<std::int64_t>(
+        *options.steps + warm_up_per_coordinate * target.info().dimension(), max_segment_steps);
   }
   Plan plan(options, target, device, defaults);
-  plan.reserved_features = move.features & ~launch::shaped;
-  plan.kernel.maybe |= std::exchange(plan.kernel.always, 0) | move.features;
+  plan.allow(trial);
   return plan;
+}
+
+/// A trial's sums skip steps only if that leaves them enough draws.
+int trial_record_spacing(const Plan& plan) {
+  constexpr std::int64_t fewest_draws = 16;
+  const int spacing = launch::random_walk_record_spacing(plan.dimension);
+  return plan.lengths.back() >= fewest_draws * spacing ? spacing : 1;
 }
 
 /// All the seeds, unless time ran out: then the most step sizes that two seeds finished.
@@ -89,8 +96,7 @@ std::vector<SeedTrials> finished_seeds(std::span<const Group> groups,
   std::vector<SeedTrials> seeds(groups.size());
   std::vector<std::size_t> counts;
   for (std::size_t r = 0; r < seeds.size(); ++r) {
-    seeds[r].seed = groups[r].seed;
-    if (!outcomes[r].record.empty()) Archive::unpack<Trials>(outcomes[r].record, seeds[r]);
+    seeds[r] = {outcomes[r].trials, groups[r].seed};
     counts.push_back(seeds[r].trials.size());
   }
   std::ranges::sort(counts, std::greater{});
@@ -120,7 +126,8 @@ void add_notes(CalibrateResult& result, const std::vector<SeedTrials>& seeds,
     result.notes.push_back(fmt::format(
         "not stationary: the chains of {} of {} seeds did not converge before the trials, so the "
         "table may be wrong and the best step has no interval. Seed {}: {}",
-        std::ranges::count_if(seeds, has_failed), seeds.size(), first->seed, first->reasons[0]));
+        std::ranges::count_if(seeds, has_failed), seeds.size(), first->seed,
+        first->reasons[0].text));
   }
   double most = 0;
   for (const auto& row : result.rows) most = std::fmax(most, row.ess_per_step);
@@ -148,37 +155,41 @@ void add_traces(CalibrateResult& result, const Binding& binding, Plan plan, cons
   const int affordable = 2'000'000 / plan.variables / static_cast<int>(result.rows.size());
   plan.lengths = {std::clamp(affordable, 16, std::min(1000, trace_draws(plan).capacity))};
   const Group group{options.seed};
-  const auto make = [&](const Plan& of_row, Group chains, const Backend& backend) {
-    return std::make_unique<Replay>(of_row, chains, backend, move.features, shape);
-  };
   for (CalibrateResult::Row& row : result.rows) {
-    plan.step_size = row.step_size;
+    const auto make = [&](Course& course, ScheduleState&) {
+      return std::make_unique<Replay>(
+          course, MoveSetting{.method = move.method, .step_size = row.step_size, .mixture = shape});
+    };
     row.trace = std::move(session.run(plan, {&group, 1}, make).front().traces.front());
   }
 }
 
 CalibrateResult run_calibration(Session& session, const Target& target,
                                 const CalibrateOptions& grid, Options options) {
-  TrialMove move{step_sizes_of(grid), grid.precondition ? launch::shaped : 0U};
+  TrialMove move{step_sizes_of(grid)};
   check_calibration(grid, options);
   const Binding binding = session.bind(target);
   const TargetInfo& info = binding.only_target().info();
+  move.method = trial_method(grid, options.move, info);
+  const CommandDefaults usual = calibrate_defaults(info.dimension());
   const double shape_size = grid.precondition ? Component(info.dimension()).layout().size() : 0;
   check_results_fit(grid.seeds, 8 * (grid.count * (3.0 * info.parameters + 16) + shape_size),
                     "fewer --step-sizes");
   const auto plan_on = [&](Device device) {
-    return plan_for(options, binding.only_target(), device, move);
+    return plan_for(options, binding.only_target(), device, usual, move.method);
   };
   session.open(binding, plan_on, "calibrate",
                {{"--step-sizes", fmt::format("{}:{}:{}", grid.low, grid.high, grid.count)},
                 {"--seeds", std::to_string(grid.seeds)},
                 {"--precondition", grid.precondition ? "on" : "off"}});
-  const Plan plan = plan_on(session.device());
+  const Plan plan = plan_for(options, binding.only_target(), session.device(),
+                             session.defaults(usual, binding.only_target()), move.method);
+  move.record_every = trial_record_spacing(plan);
   std::vector<Group> groups(grid.seeds);
   for (std::size_t r = 0; r < groups.size(); ++r) groups[r].seed = options.seed + r;
-  const std::vector<SeedTrials> seeds = finished_seeds(
-      groups, session.run(plan, groups, [&](const Plan&, Group group, const Backend& backend) {
-        return std::make_unique<Calibration>(plan, group, backend, move);
+  const std::vector<SeedTrials> seeds =
+      finished_seeds(groups, session.run(plan, groups, [&](Course& course, ScheduleState& state) {
+        return std::make_unique<Calibration>(course, state, move);
       }));
 
   CalibrateResult result;

@@ -4,7 +4,7 @@
 #include <manychain/run.hpp>
 
 #include "run/device_choice.hpp"
-#include "schedule/plan.hpp"
+#include "plan/plan.hpp"
 #include "support/stopwatch.hpp"
 
 namespace manychain {

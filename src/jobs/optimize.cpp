@@ -7,7 +7,8 @@ namespace manychain {
 namespace detail {
 namespace {
 
-Plan annealing_plan(const Options& options, const BoundTarget& target, Device device) {
+Plan annealing_plan(const Options& options, const BoundTarget& target, Device device,
+                    const CommandDefaults& defaults) {
   if (options.move == Move::independence) {
     throw InputError("optimize cannot use --move independence; use gaussian, uniform or custom");
   }
@@ -16,10 +17,9 @@ Plan annealing_plan(const Options& options, const BoundTarget& target, Device de
         "optimize chooses its own steps and temperatures; leave out --step-size and "
         "--temperatures");
   }
-  Plan plan(options, target, device, optimize_defaults);
+  Plan plan(options, target, device, defaults);
   plan.return_draws = plan.draws_on_device = plan.trace = false;
-  plan.kernel.always |= launch::own_scale | launch::annealing;
-  plan.kernel.maybe = 0;
+  plan.kernel.recipe = launch::Recipe{}.serving(annealing_method(plan));
   plan.kernel.with_jacobian = false;
   return plan;
 }
@@ -32,14 +32,16 @@ OptimizeResult optimize(const Target& target, const Options& options) {
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target);
     const auto plan_on = [&](Device device) {
-      return detail::annealing_plan(options, binding.only_target(), device);
+      return detail::annealing_plan(options, binding.only_target(), device,
+                                    detail::optimize_defaults);
     };
     session.open(binding, plan_on, "optimize");
-    const detail::Plan plan = plan_on(session.device());
+    const detail::Plan plan =
+        detail::annealing_plan(options, binding.only_target(), session.device(),
+                               session.defaults(detail::optimize_defaults, binding.only_target()));
     const detail::Group group{options.seed};
-    const auto outcomes = session.run(plan, {&group, 1}, detail::make_schedule<detail::Annealing>);
-    detail::Optimum optimum;
-    detail::Archive::unpack(outcomes.front().record, optimum);
+    detail::Optimum optimum = std::move(
+        session.run(plan, {&group, 1}, detail::make_strategy<detail::Annealing>).front().optimum);
 
     OptimizeResult result;
     result.seed = options.seed;

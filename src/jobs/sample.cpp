@@ -1,7 +1,7 @@
 #include <manychain/run.hpp>
 
 #include "run/session.hpp"
-#include "schedule/sampler.hpp"
+#include "schedule/sampling.hpp"
 
 namespace manychain {
 
@@ -13,12 +13,13 @@ SampleResult sample(const Target& target, const Options& options) {
       return detail::Plan(options, binding.only_target(), device);
     };
     session.open(binding, plan_on, "sample");
-    detail::Plan plan = plan_on(session.device());
+    detail::Plan plan(options, binding.only_target(), session.device(),
+                      session.defaults(detail::sample_defaults, binding.only_target()));
     // Whoever resumes a run may want outputs that were not asked for when it began.
     if (!options.checkpoint.empty()) plan.return_draws = plan.trace = true;
     const detail::Group group{options.seed};
     detail::Outcome outcome =
-        std::move(session.run(plan, {&group, 1}, detail::make_schedule<detail::Sampler>).front());
+        std::move(session.run(plan, {&group, 1}, detail::make_strategy<detail::Sampling>).front());
 
     SampleResult result;
     static_cast<Posterior&>(result) = std::move(outcome.posteriors.front());

@@ -1,7 +1,7 @@
 #include <manychain/run.hpp>
 
 #include "run/session.hpp"
-#include "schedule/sampler.hpp"
+#include "schedule/sampling.hpp"
 #include "support/digest.hpp"
 
 namespace manychain {
@@ -10,10 +10,9 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
   detail::Session session(options);
   return session.on_every_rank([&] {
     const detail::Binding binding = session.bind(target, column);
-    const auto plan_on = [&](Device device, const detail::BoundTarget& bound) {
-      return detail::Plan(options, bound, device, detail::sample_by_defaults);
+    const auto first_plan = [&](Device device) {
+      return detail::Plan(options, binding.only_target(), device, detail::sample_by_defaults);
     };
-    const auto first_plan = [&](Device device) { return plan_on(device, binding.only_target()); };
     session.open(binding, first_plan, "sample", {{"--by", column}});
     GroupedResult result;
     result.column = column;
@@ -24,15 +23,14 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
       // 53 bits, which any reader of JSON or CSV keeps exactly.
       result.groups[set].seed = detail::checksum(binding.labels[set], options.seed) >> 11U;
     }
-    const auto fail = [&](std::size_t set, const std::string& mistake) {
-      result.groups[set].reasons = {mistake.starts_with("out of time") ? mistake
-                                                                       : "bad input: " + mistake};
-    };
-    for (const auto& [set, mistake] : binding.mistakes) fail(set, mistake);
+    for (const auto& [set, mistake] : binding.mistakes) {
+      detail::add_reason(result.groups[set], detail::bad_input(mistake));
+    }
 
     int chains = 0;
     for (const auto& [bound, sets] : binding.shapes) {
-      detail::Plan plan = plan_on(session.device(), *bound);
+      detail::Plan plan(options, *bound, session.device(),
+                        session.defaults(detail::sample_by_defaults, *bound));
       plan.return_draws = plan.draws_on_device = plan.trace = false;
       plan.isolates_mistakes = true;
       chains = plan.chains;
@@ -41,13 +39,13 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
       for (const std::size_t set : sets) {
         groups.push_back({result.groups[set].seed, static_cast<int>(groups.size())});
       }
-      auto outcomes = session.run(plan, groups, detail::make_schedule<detail::Sampler>);
+      auto outcomes = session.run(plan, groups, detail::make_strategy<detail::Sampling>);
       for (std::size_t i = 0; i < sets.size(); ++i) {
-        if (outcomes[i].mistake.empty()) {
-          static_cast<Posterior&>(result.groups[sets[i]]) =
-              std::move(outcomes[i].posteriors.front());
+        Posterior& posterior = result.groups[sets[i]];
+        if (const auto& failure = outcomes[i].failure) {
+          detail::add_reason(posterior, *failure);
         } else {
-          fail(sets[i], outcomes[i].mistake);
+          posterior = std::move(outcomes[i].posteriors.front());
         }
       }
     }

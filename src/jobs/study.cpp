@@ -7,8 +7,9 @@
 #include "jobs/limits.hpp"
 #include "jobs/study_rows.hpp"
 #include "run/session.hpp"
-#include "schedule/sampler.hpp"
+#include "schedule/sampling.hpp"
 #include "support/digest.hpp"
+#include "support/pack.hpp"
 
 namespace manychain {
 namespace detail {
@@ -81,17 +82,28 @@ std::vector<Cell> cells_of(const std::vector<StudyOptions::Axis>& axes, const Op
   return cells;
 }
 
+/// A run of each replicate, which is judged at these lengths.
+struct Pass {
+  Options options;
+  std::vector<int> lengths;
+
+  [[nodiscard]] Plan plan(const BoundTarget& target, Device device,
+                          const CommandDefaults& defaults = study_defaults) const {
+    Plan made(options, target, device, defaults);
+    made.lengths = lengths;
+    return made;
+  }
+};
+
 /// One pass gives every length, unless a length changes what precedes it or what is stored.
-std::vector<Plan> passes_of(Options options, const std::vector<int>& lengths,
-                            const BoundTarget& target, Device device) {
+std::vector<Pass> passes_of(Options options, const std::vector<int>& lengths) {
   if (options.step_size && !options.warmup) options.warmup = 0;
   options.return_draws = options.draws_on_device = options.trace = false;
   const bool is_shared = options.keep.value_or(0) == 0 && (options.warmup || !options.max_steps);
-  std::vector<Plan> passes;
+  std::vector<Pass> passes;
   for (const int length : std::span(lengths).last(is_shared ? 1 : lengths.size())) {
     options.steps = length;
-    Plan& plan = passes.emplace_back(options, target, device, study_defaults);
-    if (is_shared) plan.lengths = lengths;
+    passes.push_back({options, is_shared ? lengths : std::vector{length}});
   }
   return passes;
 }
@@ -122,8 +134,7 @@ Settings identity_of(const StudyOptions& design, const std::vector<int>& lengths
     const Binding& binding = bindings.at(cell.data);
     sum = checksum(binding.data_identity, sum);
     if (!cell.options.init) continue;
-    sum = checksum(
-        Archive::pack(read_starts(*cell.options.init, binding.only_target().info()).values), sum);
+    sum = checksum(pack(read_starts(*cell.options.init, binding.only_target().info()).values), sum);
   }
   return {{"--seeds", std::to_string(design.seeds)},
           {"--at", fmt::format("{}", fmt::join(lengths, ","))},
@@ -131,16 +142,22 @@ Settings identity_of(const StudyOptions& design, const std::vector<int>& lengths
           {"varied data or starts", std::to_string(sum)}};
 }
 
-/// By length. A replicate that --max-time cut short is left out.
-std::map<std::int64_t, std::vector<Posterior>> run_passes(Session& session,
-                                                          const std::vector<Plan>& passes,
-                                                          std::span<const Group> groups) {
-  std::map<std::int64_t, std::vector<Posterior>> replicates;
-  for (const Plan& plan : passes) {
-    for (Outcome& outcome : session.run(plan, groups, make_schedule<Sampler>)) {
+struct Replicates {
+  std::map<std::int64_t, std::vector<Posterior>> by_length;
+  int chains = 0;
+};
+
+/// A replicate that --max-time cut short is left out.
+Replicates run_passes(Session& session, const std::vector<Pass>& passes, const BoundTarget& target,
+                      std::span<const Group> groups) {
+  Replicates replicates;
+  for (const Pass& pass : passes) {
+    const Plan plan = pass.plan(target, session.device(), session.defaults(study_defaults, target));
+    replicates.chains = plan.chains;
+    for (Outcome& outcome : session.run(plan, groups, make_strategy<Sampling>)) {
       for (Posterior& run : outcome.posteriors) {
-        if (!run.reasons.empty() && run.reasons.front().starts_with("out of time")) continue;
-        replicates[run.steps].push_back(std::move(run));
+        if (std::ranges::count(run.reason_kinds, ReasonKind::out_of_time) > 0) continue;
+        replicates.by_length[run.steps].push_back(std::move(run));
       }
     }
   }
@@ -170,25 +187,30 @@ StudyResult run_study(Session& session, const Target& target, const StudyOptions
   check_results_fit(design.seeds, bytes_per_seed, "fewer values in --at and --vary");
   const Binding& tried = bindings.at(hardest->data);
   const auto first_plan = [&](Device device) {
-    return passes_of(hardest->options, lengths, tried.only_target(), device).front();
+    return passes_of(hardest->options, lengths).front().plan(tried.only_target(), device);
   };
   session.open(tried, first_plan, "study", identity_of(design, lengths, cells, bindings));
 
-  const auto passes = [&](const Cell& cell) {
-    return passes_of(cell.options, lengths, bindings.at(cell.data).only_target(), session.device());
-  };
-  for (const Cell& cell : cells) passes(cell);  // refuses a bad cell before any has run
+  // A bad cell is refused before any has run.
+  for (const Cell& cell : cells) {
+    for (const Pass& pass : passes_of(cell.options, lengths)) {
+      static_cast<void>(pass.plan(bindings.at(cell.data).only_target(), session.device()));
+    }
+  }
   std::vector<Group> groups(design.seeds);
   for (std::size_t r = 0; r < groups.size(); ++r) groups[r].seed = options.seed + r;
 
   StudyResult result;
   result.seed = options.seed;
   std::size_t short_rows = 0;
+  int chains = 0;
   for (const Cell& cell : cells) {
-    auto replicates = run_passes(session, passes(cell), groups);
+    const BoundTarget& bound = bindings.at(cell.data).only_target();
+    Replicates replicates = run_passes(session, passes_of(cell.options, lengths), bound, groups);
+    if (chains == 0) chains = replicates.chains;
     for (const std::int64_t length : at) {
-      StudyResult::Row& row = result.rows.emplace_back(study_row(
-          replicates[length], bindings.at(cell.data).only_target().info().variables, design.truth));
+      StudyResult::Row& row = result.rows.emplace_back(
+          study_row(replicates.by_length[length], bound.info().variables, design.truth));
       row.settings = cell.settings;
       row.steps = length;
       if (row.replicates.size() < groups.size()) ++short_rows;
@@ -200,7 +222,7 @@ StudyResult run_study(Session& session, const Target& target, const StudyOptions
                     "or add --checkpoint to resume",
                     short_rows, result.rows.size(), groups.size()));
   }
-  session.close(result, passes(cells.front()).front().chains);
+  session.close(result, chains);
   return result;
 }
 

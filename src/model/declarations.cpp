@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/archive.hpp"
+#include "support/pack.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -19,11 +19,11 @@ std::string Declarations::shape() const {
   for (const Parameter& parameter : parameters) {
     const auto& declared = parameter.declaration;
     text +=
-        Archive::pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
+        pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
                       declared.shape.rank, declared.coordinates, std::string(declared.constraint));
   }
   for (const DerivedQuantity& quantity : derived) {
-    text += Archive::pack(std::string(quantity.name), quantity.rank, quantity.cells);
+    text += pack(std::string(quantity.name), quantity.rank, quantity.cells);
   }
   return text;
 }

@@ -144,15 +144,15 @@ std::string KernelTable::source(const ModelCode& code, const KernelRequest& requ
       "constexpr int dimension = {}, parameters = {}, variables = {};\n"
       "constexpr int slots = {}, scratch = {}, max_square_rows = {};\n"
       "constexpr bool is_light = {}, with_jacobian = {};\n"
-      "constexpr u32 always = {}, maybe = {};\n{}}}\n{}",
+      "constexpr u32 moves = {}, always = {}, possible = {};\n{}}}\n{}",
       for_gpu ? "#define MANYCHAIN_MODEL_FOR_GPU\n" : "",
       drops ? "#define MANYCHAIN_MODEL_DROPS_CONSTANTS\n" : "",
       branches ? "#define MANYCHAIN_MODEL_BRANCHES\n" : "",
       request.precision == Precision::single ? "float" : "double", shape.dimension,
       shape.parameter_values, shape.variable_names().size(), slots_.size(),
       (scratch_size() + 15) / 16 * 16, largest_square_, operations_ <= 100, request.with_jacobian,
-      request.always, request.maybe, names_and_entries(),
-      code.wrapped("kernel_prelude", "kernel_entry", false));
+      request.recipe.moves, request.recipe.always.bits, request.recipe.possible.bits,
+      names_and_entries(), code.wrapped("kernel_prelude", "kernel_entry", false));
 }
 
 std::string KernelTable::data(Precision precision) const {

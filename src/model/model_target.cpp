@@ -6,9 +6,9 @@
 #include "model/compilers.hpp"
 #include "model/describe.hpp"
 #include "model/kernel_source.hpp"
-#include "support/archive.hpp"
 #include "support/atomic_file.hpp"
 #include "support/digest.hpp"
+#include "support/pack.hpp"
 #include "support/parallel.hpp"
 
 namespace manychain::detail {
@@ -208,7 +208,7 @@ class ModelSource final : public TargetSource {
           binding.shapes.size(), max_shapes));
     }
 
-    std::uint64_t data_sum = checksum(Archive::pack(binding.labels));
+    std::uint64_t data_sum = checksum(pack(binding.labels));
     for (Binding::Shape& shape : binding.shapes) {
       std::vector<Declarations> alike;
       alike.reserve(shape.sets.size());

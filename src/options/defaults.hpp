@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <manychain/options.hpp>
 
 namespace manychain::detail {
 
@@ -12,6 +13,8 @@ struct CommandDefaults {
   std::int64_t gpu_chains = 0;
   double ess = 0;
   std::int64_t keep = 0;
+  Move move = Move::automatic;   ///< what `auto` stands for
+  std::int64_t trial_steps = 0;  ///< of calibrate
 };
 
 /// An ESS of 10,000 puts a mean's Monte Carlo error at 1% of the posterior's sd.
@@ -35,7 +38,16 @@ inline constexpr CommandDefaults optimize_defaults{.cpu_chains = 512, .gpu_chain
 constexpr CommandDefaults calibrate_defaults(int dimension) {
   constexpr int coordinates = 8192, tile = 32, fewest_tiles = 2, most_tiles = 16;
   const std::int64_t tiles = std::clamp(coordinates / dimension / tile, fewest_tiles, most_tiles);
-  return {.cpu_chains = tiles * tile, .gpu_chains = 1024, .ess = sample_defaults.ess, .keep = 0};
+  // Empirical: above this, so few chains take far longer to perfect a mixture than to converge.
+  constexpr int most_for_mixture = 32;
+  // About ten autocorrelation times of a well-scaled walk.
+  constexpr int fewest_steps = 512, steps_per_coordinate = 32;
+  return {.cpu_chains = tiles * tile,
+          .gpu_chains = 1024,
+          .ess = sample_defaults.ess,
+          .keep = 0,
+          .move = dimension > most_for_mixture ? Move::gaussian : Move::automatic,
+          .trial_steps = std::max(fewest_steps, steps_per_coordinate * dimension)};
 }
 
 }  // namespace manychain::detail

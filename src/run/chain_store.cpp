@@ -5,13 +5,40 @@
 #include <cstring>
 
 #include "backend/tasks.hpp"
-#include "schedule/windows.hpp"
+#include "plan/windows.hpp"
 
 namespace manychain::detail {
 namespace {
 
 std::size_t whole_tiles(std::size_t count) {
   return (count + launch::tile - 1) / launch::tile * launch::tile;
+}
+
+struct Block {
+  const char* name;
+  std::size_t first_row, rows;
+};
+
+std::vector<Block> blocks_of(const launch::Layout& layout) {
+  std::vector<Block> blocks;
+  layout.for_each_block([&](const char* name, std::size_t first_row) {
+    if (!blocks.empty()) blocks.back().rows = first_row - blocks.back().first_row;
+    blocks.push_back({name, first_row, layout.rows() - first_row});
+  });
+  return blocks;
+}
+
+/// Calls `use(offset, row, chain, count)` for each row of the block in each tile of these chains,
+/// with its offset from the first of those tiles.
+template <class Use>
+void for_each_run(const launch::Layout& layout, const Block& block, int first_chain, int chains,
+                  Use use) {
+  for (int own = 0; own < chains; own += launch::tile) {
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      use(std::size_t{1} * own * layout.rows() + (block.first_row + row) * launch::tile, row,
+          first_chain + own, std::min(launch::tile, chains - own));
+    }
+  }
 }
 
 double gigabytes(double doubles) { return doubles * sizeof(double) / 1e9; }
@@ -28,8 +55,7 @@ void check_fits(const Backend& backend, const Share& share, const Plan& plan,
       return;
     throw InputError(
         fmt::format("the run needs {:.1f} GB of {} memory, and there are {:.1f} GB: {:.1f} GB for "
-                    "--chains {} and "
-                    "{:.1f} GB for --keep {} draws of {} variables; lower {}",
+                    "--chains {} and {:.1f} GB for --keep {} draws of {} variables; lower {}",
                     gigabytes(doubles), where, static_cast<double>(available) / 1e9,
                     gigabytes(state), plan.chains, gigabytes(draws), plan.keep, plan.variables,
                     draws > state ? "--keep" : "--chains"));
@@ -97,9 +123,9 @@ void ChainStore::set_starts(int slot, std::span<const double> starts) {
   }
   const i64 run = plan_.dimension * launch::tile;
   Task task =
-      copy_task(staging_.fill<double>(tiles), state(slot) + layout.evidence() * launch::tile,
+      copy_task(staging_.fill<double>(tiles), state(slot) + layout.given_start() * launch::tile,
                 {static_cast<i64>(padded / launch::tile), 1, run}, {run, 0, 1});
-  task.to_stride = i64{layout.rows()} * launch::tile;
+  task.box.to_stride = i64{layout.rows()} * launch::tile;
   backend_.run({&task, 1});
 }
 
@@ -110,7 +136,7 @@ Task ChainStore::mark_task(int slot, int mark) const {
       state(slot) + layout.sums() * launch::tile, state(slot) + layout.mark(mark) * launch::tile,
       {static_cast<i64>(state_size_) / tile_size, 1, 2 * layout.channels() * launch::tile},
       {tile_size, 0, 1});
-  task.to_stride = tile_size;
+  task.box.to_stride = tile_size;
   return task;
 }
 
@@ -121,8 +147,7 @@ Task ChainStore::thin_task(int slot, const Leg& leg) const {
   task.to = own.values;
   task.items = i64{leg.sink.columns()} * own.chains;
   task.items_per_unit = own.chains;
-  task.middle = own.capacity;
-  task.row_step = leg.thin_sink_by;
+  task.thinning = {.draws = own.capacity, .keep_every = leg.thin_sink_by};
   return task;
 }
 
@@ -159,7 +184,16 @@ SavedChains ChainStore::save(int slot, const Leg& leg, int at) {
     return fetch(task.to, task.items, runs);
   };
   SavedChains saved;
-  saved.state = fetch(state(slot), state_size_, 1);
+  const std::vector<double> tiles = fetch(state(slot), state_size_, 1);
+  const launch::Layout layout = plan_.layout();
+  for (const Block& block : blocks_of(layout)) {
+    std::vector<double>& values = saved.blocks[block.name];
+    values.resize(block.rows * plan_.chains);
+    for_each_run(layout, block, 0, plan_.chains,
+                 [&](std::size_t in_tiles, std::size_t row, int chain, int count) {
+                   std::copy_n(&tiles[in_tiles], count, &values[row * plan_.chains + chain]);
+                 });
+  }
   saved.sink = fetch_sink(sink(slot, leg), leg.sink);
   saved.trace = fetch_sink(trace(slot, leg), leg.trace);
   return saved;
@@ -169,13 +203,20 @@ void ChainStore::restore(int slot, const Leg& leg, int at, const SavedChains& sa
   const auto require = [](bool fits) {
     if (!fits) throw InputError("the checkpoint's chains do not fit this run; use another file");
   };
-  const std::size_t rows = plan_.layout().rows();
-  require(saved.state.size() == whole_tiles(plan_.chains) * rows && leg.sink.size() <= sink_size_ &&
-          leg.trace.size() <= trace_draws(plan_).size());
-  if (share_.chains > 0) {
-    backend_.upload(state(slot), &saved.state[share_.first_chain * rows],
-                    state_size_ * sizeof(double));
+  require(leg.sink.size() <= sink_size_ && leg.trace.size() <= trace_draws(plan_).size());
+  const launch::Layout layout = plan_.layout();
+  std::vector<double> tiles(state_size_);
+  for (const Block& block : blocks_of(layout)) {
+    const auto found = saved.blocks.find(block.name);
+    if (found == saved.blocks.end()) continue;
+    const std::vector<double>& values = found->second;
+    require(values.size() == block.rows * plan_.chains);
+    for_each_run(layout, block, share_.first_chain, share_.chains,
+                 [&](std::size_t in_tiles, std::size_t row, int chain, int count) {
+                   std::copy_n(&values[row * plan_.chains + chain], count, &tiles[in_tiles]);
+                 });
   }
+  backend_.upload(state(slot), tiles.data(), tiles.size() * sizeof(double));
   const auto restore_sink = [&](const launch::Sink& own, const SinkPlan& whole,
                                 const std::vector<double>& values) {
     const std::size_t draws = whole.filled(at);

@@ -5,19 +5,12 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "checkpoint/state.hpp"
+#include "plan/leg.hpp"
+#include "plan/plan.hpp"
 #include "run/ranks.hpp"
-#include "schedule/leg.hpp"
-#include "schedule/plan.hpp"
 
 namespace manychain::detail {
-
-/// One group's chains, in a form that does not depend on the back end or the ranks.
-struct SavedChains {
-  std::vector<double> state;        ///< [tile][row][chain in tile]
-  std::vector<double> sink, trace;  ///< [column][draw][chain], the draws made so far
-
-  void archive(Archive& fields) { fields(state, sink, trace); }
-};
 
 /// A back end's memory for the chains of several groups, each in a slot.
 class ChainStore {

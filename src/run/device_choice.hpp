@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "plan/plan.hpp"
 #include "run/ranks.hpp"
-#include "schedule/plan.hpp"
 
 namespace manychain::detail {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "run/witness.hpp"
+#include "support/pack.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -12,12 +13,17 @@ constexpr double seconds_per_launch = 0.05;
 /// Ranks that hold different groups need each other only to stop or save. A meeting makes each wait
 /// for the others' launches to end.
 constexpr double seconds_between_meetings = 1;
+/// A kernel's tallies count in float, which is exact to 2^24.
 constexpr int longest_slice = 1 << 20;
+/// Until a launch has been timed, it is given what even one slow core does in that time.
+constexpr double first_launch_operations = 2e7, longest_first_slice = 4096;
+/// The time of a very short launch is mostly overhead, so it is not extrapolated further than this.
+constexpr double most_slice_growth = 64;
 
 }  // namespace
 
 Session::Part::Part(Session& session, PartState& state, const Plan& plan,
-                    std::span<const Group> groups, const ScheduleFactory& make)
+                    std::span<const Group> groups, const MakeStrategy& make)
     : session_(session),
       state_(state),
       plan_(plan),
@@ -38,7 +44,7 @@ void Session::Part::run() {
   Backend& backend = *session_.backend_;
   const Options& options = session_.options_;
   Ranks& sharing = splits_chains_ ? session_.ranks_ : alone_;
-  const std::size_t sink_size = make_(plan_, groups_.front(), backend)->sink_size();
+  const std::size_t sink_size = Schedule(plan_, groups_.front(), backend, make_).sink_size();
   ChainStore store(backend, sharing, plan_, sink_size, splits_chains_ ? 1 : waiting_.size());
   const Stopwatch compiling;
   const std::unique_ptr<Program> program = plan_.target->load(backend, plan_.kernel);
@@ -46,10 +52,9 @@ void Session::Part::run() {
 
   const Stopwatch running;
   Wave wave(store, *program, session_.threads_, session_.effort_);
-  const double operations = (plan_.info().cost + 10.0 * plan_.dimension +
-                             (plan_.is_shaped() ? 1.0 * plan_.dimension * plan_.dimension : 0)) *
-                            plan_.chains * plan_.rungs * store.slots();
-  slice_ = static_cast<int>(std::clamp(2e7 / operations, 1.0, 4096.0));
+  const double operations = plan_.cost_of_step() * plan_.chains * plan_.rungs * store.slots();
+  slice_ =
+      static_cast<int>(std::clamp(first_launch_operations / operations, 1.0, longest_first_slice));
   double last_meeting = 0;
   if (groups_.size() == 1 && !state_.running.empty()) {
     fill(wave);
@@ -108,14 +113,13 @@ void Session::Part::fill(Wave& wave) {
     const std::size_t index = waiting_.front();
     Group group = groups_[index];
     group.is_spot_checked = index == 0;
-    const auto saved = state_.running.extract(index);
+    auto saved = state_.running.extract(index);
     try {
-      wave.admit(index, make_(plan_, group, *session_.backend_), saved ? &saved.mapped() : nullptr);
+      wave.admit(index, std::make_unique<Schedule>(plan_, group, *session_.backend_, make_),
+                 saved ? &saved.mapped() : nullptr);
     } catch (const InputError& error) {
       if (!plan_.isolates_mistakes || saved) throw;
-      Outcome outcome;
-      outcome.mistake = error.what();
-      retire(index, std::move(outcome));
+      retire(index, {.failure = bad_input(error.what())});
     }
   }
 }
@@ -130,18 +134,17 @@ void Session::Part::adapt_slice(int steps, double seconds) {
   if (steps == 0) return;
   const double fitting = steps * seconds_per_launch / seconds;
   if (fitting < slice_ && steps < slice_ && seconds < seconds_per_launch) return;
-  slice_ =
-      static_cast<int>(std::clamp(fitting, 1.0, std::min<double>(longest_slice, 64.0 * slice_)));
+  slice_ = static_cast<int>(
+      std::clamp(fitting, 1.0, std::min<double>(longest_slice, most_slice_growth * slice_)));
   if (slice_ > launch::cycle) slice_ -= slice_ % launch::cycle;
 }
 
 Session::Part::Wishes Session::Part::agree(const Wishes& own) {
   Wishes all;
-  for (const std::string& bytes : session_.ranks_.gather(
-           Archive::pack(own.cancel, own.time_is_up, own.save, own.is_done, own.slice))) {
+  for (const std::string& bytes :
+       session_.ranks_.gather(pack(own.cancel, own.time_is_up, own.save, own.is_done, own.slice))) {
     Wishes theirs;
-    Archive::unpack(bytes, theirs.cancel, theirs.time_is_up, theirs.save, theirs.is_done,
-                    theirs.slice);
+    unpack(bytes, theirs.cancel, theirs.time_is_up, theirs.save, theirs.is_done, theirs.slice);
     all = {all.cancel || theirs.cancel, all.time_is_up || theirs.time_is_up,
            all.save || theirs.save, all.is_done && theirs.is_done,
            std::min(all.slice, theirs.slice)};
@@ -150,20 +153,21 @@ Session::Part::Wishes Session::Part::agree(const Wishes& own) {
 }
 
 /// Brings every rank's copy of the state up to date. `running` has this rank's groups in flight.
-void Session::Part::share_results(std::map<std::uint64_t, std::string> running) {
-  PartState news{{}, std::move(running)};
+void Session::Part::share_results(std::map<std::uint64_t, SavedGroup> running) {
+  PartState news;
+  news.running = std::move(running);
   const auto adopt = [&](PartState& from) {
     for (const auto& [group, outcome] : from.finished) state_.running.erase(group);
     state_.finished.merge(from.finished);
-    for (auto& [group, bytes] : from.running) state_.running[group] = std::move(bytes);
+    for (auto& [group, saved] : from.running) state_.running[group] = std::move(saved);
   };
   if (splits_chains_ || session_.ranks_.size() == 1) {
     adopt(news);
   } else {
     for (const std::size_t group : std::exchange(unshared_, {}))
       news.finished.insert(state_.finished.extract(group));
-    for (const std::string& bytes : session_.ranks_.gather(Archive::pack(news))) {
-      Archive::unpack(bytes, news);
+    for (const std::string& bytes : session_.ranks_.gather(encode_part(news))) {
+      news = decode_part(bytes);
       adopt(news);
     }
   }
@@ -173,7 +177,7 @@ void Session::Part::share_results(std::map<std::uint64_t, std::string> running) 
 
 void Session::Part::save(Wave& wave) {
   const Stopwatch saving;
-  std::map<std::uint64_t, std::string> running;
+  std::map<std::uint64_t, SavedGroup> running;
   wave.save(running);
   share_results(std::move(running));
   if (session_.ranks_.rank() == 0) session_.write_checkpoint();

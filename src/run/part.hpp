@@ -12,7 +12,7 @@ namespace manychain::detail {
 class Session::Part {
  public:
   Part(Session& session, PartState& state, const Plan& plan, std::span<const Group> groups,
-       const ScheduleFactory& make);
+       const MakeStrategy& make);
 
   void run();
 
@@ -27,14 +27,14 @@ class Session::Part {
   void retire(std::size_t group, Outcome outcome);
   void adapt_slice(int steps, double seconds);
   Wishes agree(const Wishes& own);
-  void share_results(std::map<std::uint64_t, std::string> running);
+  void share_results(std::map<std::uint64_t, SavedGroup> running);
   void save(Wave& wave);
 
   Session& session_;
   PartState& state_;
   const Plan& plan_;
   std::span<const Group> groups_;
-  const ScheduleFactory& make_;
+  const MakeStrategy& make_;
   bool splits_chains_;
   Ranks alone_{nullptr};
   std::deque<std::size_t> waiting_;

@@ -8,7 +8,7 @@
 namespace manychain::detail {
 namespace {
 
-enum Status : char { sound, bad_input, failed, stopped, stopped_resumably };
+enum Status : char { sound, refused, failed, stopped, stopped_resumably };
 
 std::string describe_current_exception() {
   try {
@@ -16,7 +16,7 @@ std::string describe_current_exception() {
   } catch (const Stopped& stop) {
     return stop.what() + std::string(1, stop.resumable() ? stopped_resumably : stopped);
   } catch (const InputError& error) {
-    return error.what() + std::string(1, bad_input);
+    return error.what() + std::string(1, refused);
   } catch (const std::exception& error) {
     return error.what() + std::string(1, failed);
   } catch (...) {
@@ -38,7 +38,7 @@ std::vector<std::string> Ranks::gather(std::string bytes) {
     if (status == stopped || status == stopped_resumably)
       throw Stopped(all[rank], status != stopped);
     const std::string message = fmt::format("on rank {}: {}", rank, all[rank]);
-    if (status == bad_input) throw InputError(message);
+    if (status == refused) throw InputError(message);
     throw Error(message);
   }
   has_failed_ = false;

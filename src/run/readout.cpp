@@ -69,12 +69,12 @@ Task Readout::chains_task(Task::Kind kind, int slot, int first_row, int per_unit
   task.from = store_.state(slot);
   task.items_per_unit = per_unit;
   task.items = i64{per_unit} * (kind == Task::rows ? chains : share.blocks());
-  task.tile_rows = store_.plan().layout().rows();
-  task.first_row = first_row;
-  task.row_step = 1;
-  task.chains = chains;
-  task.block_size = kind == Task::rows ? 1 : share.block_size;
-  task.first_chain = share.first_chain;
+  task.reading = {.tile_rows = store_.plan().layout().rows(),
+                  .first_row = first_row,
+                  .row_step = 1,
+                  .chains = chains,
+                  .block_size = kind == Task::rows ? 1 : share.block_size,
+                  .first_chain = static_cast<u32>(share.first_chain)};
   return task;
 }
 
@@ -87,13 +87,14 @@ std::optional<Task> Readout::task_for(Part part, const Request& request) const {
     return chains_task(Task::counters, slot, layout.counter(0), layout.counters(), share.chains);
   if (part == channels && wanted(want_channels)) {
     Task task = chains_task(Task::channels, slot, layout.sums(), layout.channels(), share.chains);
-    task.mark_row = layout.mark(leg->split_mark);
-    task.first_check = layout.variables;
-    for (int is_check = 0; is_check < 2; ++is_check) {
-      const int every = leg->record_every * (is_check != 0 ? launch::check_spacing : 1);
-      task.count_a[is_check] = recorded(leg->split_step, every);
-      task.count_b[is_check] = recorded(leg->end, every) - task.count_a[is_check];
-    }
+    const auto counts = [&leg = *request.leg](int spacing) -> Halves::Counts {
+      const double before = recorded(leg.split_step, leg.record_every * spacing);
+      return {.before = before, .after = recorded(leg.end, leg.record_every * spacing) - before};
+    };
+    task.halves = {.mark_row = layout.mark(leg->split_mark),
+                   .first_check = layout.log_density_channel(),
+                   .of_variables = counts(1),
+                   .of_checks = counts(launch::check_spacing)};
     return task;
   }
   if (part == snapshots && wanted(want_snapshots)) {
@@ -104,7 +105,7 @@ std::optional<Task> Readout::task_for(Part part, const Request& request) const {
   }
   if (part == chain_sums && wanted(want_chain_sums)) {
     Task task = chains_task(Task::rows, slot, layout.sums(), layout.channels(), share.chains);
-    task.row_step = 2;
+    task.reading.row_step = layout.sums(1) - layout.sums(0);
     return task;
   }
   if (part == positions && wanted(want_positions)) {
@@ -133,7 +134,7 @@ std::vector<Observation> Readout::read(std::span<const Request> requests) {
           (part == trace ? requests[i].leg->trace : requests[i].leg->sink).columns();
       extents[i][part] = {
           size, doubles_written(*task),
-          static_cast<std::size_t>(task->kind == Task::copy ? columns * task->middle : 1)};
+          static_cast<std::size_t>(task->kind == Task::copy ? columns * task->box.middle : 1)};
       tasks.push_back(*task);
       firsts.push_back(size);
       size += extents[i][part].size;
@@ -153,45 +154,57 @@ std::vector<Observation> Readout::read(std::span<const Request> requests) {
 
   joined_.clear();
   const launch::Layout layout = store_.plan().layout();
+  const auto view = [&](std::span<const double> values, const SinkPlan& sink, int draws) {
+    return Snapshots{.values = values,
+                     .draws = draws,
+                     .chains = sink.chains,
+                     .columns = store_.plan().columns(),
+                     .first_column = sink.first_column};
+  };
   std::vector<Observation> seen(requests.size());
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const Leg& leg = *requests[i].leg;
     seen[i].counters = add_blocks<CounterTotals>(joined(extents[i][counters]), layout.counters());
     seen[i].channels = add_blocks<ChannelTotals>(joined(extents[i][channels]), layout.channels());
     if ((leg.wants & want_snapshots) != 0) {
-      seen[i].snapshots = {joined(extents[i][snapshots]), leg.sink.capacity, leg.sink.chains};
+      seen[i].snapshots = view(joined(extents[i][snapshots]), leg.sink, leg.sink.capacity);
     }
-    seen[i].trace = {joined(extents[i][trace]), new_trace_draws(leg), leg.trace.chains};
+    seen[i].trace = view(joined(extents[i][trace]), leg.trace, new_trace_draws(leg));
     seen[i].chain_sums = joined(extents[i][chain_sums]);
-    seen[i].positions = joined(extents[i][positions]);
-    read_evidence(requests[i].slot, leg, seen[i]);
+    seen[i].positions = {joined(extents[i][positions]), layout};
+    read_suspect(requests[i].slot, leg, seen[i]);
     read_draws(requests[i], seen[i]);
   }
   read_quantiles(requests, seen);
   return seen;
 }
 
-void Readout::read_evidence(int slot, const Leg& leg, Observation& seen) {
+void Readout::read_suspect(int slot, const Leg& leg, Observation& seen) {
   const launch::Layout layout = store_.plan().layout();
   double chain = seen.counters[launch::fault].first_nonzero;
   if (chain < 0 && leg.wants_first_nan) chain = seen.counters[launch::nan_count].first_nonzero;
   if (chain < 0) return;
   const int own = static_cast<int>(chain) - store_.share().first_chain;
+  std::vector<double> values;  // the point, the log-density and the fault
   if (own >= 0 && own < store_.share().chains) {
     const double* const first = store_.state(slot) +
                                 i64{own / launch::tile} * layout.rows() * launch::tile +
                                 own % launch::tile;
-    const int point = leg.operation == Operation::start ? 0 : layout.evidence(),
-              d = layout.dimension;
-    double* const staged = staging_.reserve(d + 2);
-    const std::array tasks = {
-        copy_task(first + point * launch::tile, staged, {1, 1, d + 1}, {0, 0, launch::tile}),
-        copy_task(first + layout.counter(launch::fault) * launch::tile, staged + d + 1, 1)};
+    const auto row = [&](int index) { return first + index * launch::tile; };
+    const int point = leg.operation == Operation::start ? layout.position(0) : layout.suspect();
+    const int d = layout.dimension;
+    values.resize(d + 2);
+    double* const staged = staging_.reserve(values.size());
+    const std::array tasks = {copy_task(row(point), staged, {1, 1, d}, {0, 0, launch::tile}),
+                              copy_task(row(layout.log_density(0)), staged + d, 1),
+                              copy_task(row(layout.counter(launch::fault)), staged + d + 1, 1)};
     store_.backend().run(tasks);
-    seen.evidence.resize(d + 2);
-    store_.backend().download(seen.evidence.data(), staged, (d + 2) * sizeof(double));
+    store_.backend().download(values.data(), staged, values.size() * sizeof(double));
   }
-  if (store_.is_split()) seen.evidence = store_.join(seen.evidence, 1);
+  if (store_.is_split()) values = store_.join(values, 1);
+  seen.suspect = {.point = {values.begin(), values.end() - 2},
+                  .log_density = values[layout.dimension],
+                  .fault = static_cast<launch::Fault>(values.back())};
 }
 
 void Readout::read_quantiles(std::span<const Request> requests, std::vector<Observation>& seen) {

@@ -31,7 +31,7 @@ class Readout {
                                  int chains) const;
   [[nodiscard]] std::optional<Task> task_for(Part part, const Request& request) const;
   std::span<const double> joined(const Extent& extent);
-  void read_evidence(int slot, const Leg& leg, Observation& seen);
+  void read_suspect(int slot, const Leg& leg, Observation& seen);
   void read_quantiles(std::span<const Request> requests, std::vector<Observation>& seen);
   void read_draws(const Request& request, Observation& seen);
   std::vector<double> read_column(const launch::Sink& sink, int column, int draws);

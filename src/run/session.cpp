@@ -8,6 +8,7 @@
 #include "run/witness.hpp"
 #include "support/atomic_file.hpp"
 #include "support/digest.hpp"
+#include "support/pack.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -16,8 +17,7 @@ std::string identity_of(const Data& init) {
   std::string bytes;
   for (const std::string& name : init.names()) {
     const ArrayView view = init.at(name);
-    bytes +=
-        Archive::pack(name, view.shape, std::vector<double>(view.values, view.values + view.size));
+    bytes += pack(name, view.shape, std::vector<double>(view.values, view.values + view.size));
   }
   return fmt::format("starts with checksum {:x}", checksum(bytes));
 }
@@ -59,10 +59,10 @@ void Session::open(const Binding& binding, const PlanOn& plan_on, std::string_vi
     if (identifies_run(name)) identity["--" + name] = value;
   }
   if (options_.init) identity["--init"] = identity_of(*options_.init);
-  for (int rank = 0; const std::string& bytes : ranks_.gather(Archive::pack(identity))) {
-    RunState theirs;
-    Archive::unpack(bytes, theirs.identity);
-    if (const std::string name = first_difference(theirs, state_); !name.empty()) {
+  for (int rank = 0; const std::string& bytes : ranks_.gather(pack(identity))) {
+    Identity theirs;
+    unpack(bytes, theirs);
+    if (const std::string name = first_difference(theirs, identity); !name.empty()) {
       throw InputError(fmt::format("ranks {} and {} differ in their {}; give every rank the same",
                                    rank, ranks_.rank(), name));
     }
@@ -84,11 +84,11 @@ void Session::resume() {
   next_save_ = clock_.seconds() + options_.checkpoint_interval;
   if (bytes.empty()) return;
   try {
-    RunState saved = decode_checkpoint(std::string_view(bytes).substr(1));
-    if (const std::string name = first_difference(saved, state_); !name.empty()) {
-      throw InputError(describe_change(name, saved, state_));
+    stored_ = StoredRun(std::string_view(bytes).substr(1));
+    const Identity& saved = stored_.identity();
+    if (const std::string name = first_difference(saved, state_.identity); !name.empty()) {
+      throw InputError(describe_change(name, saved, state_.identity));
     }
-    state_.parts = std::move(saved.parts);
   } catch (const InputError& error) {
     refuse_checkpoint(error.what());
   }
@@ -109,10 +109,31 @@ void Session::write_checkpoint() {
   has_unsaved_work_ = false;
 }
 
+CommandDefaults Session::defaults(const CommandDefaults& usual, const BoundTarget& target) const {
+  if (state_.parts.size() >= stored_.parts()) return usual;
+  try {
+    return stored_.defaults(state_.parts.size(), target.info().dimension());
+  } catch (const InputError& error) {
+    refuse_checkpoint(error.what());
+  }
+}
+
+/// A save holds only the parts that have begun again. None is lost by that: of those that were
+/// stored, all but the last are finished, and so nothing is saved before the last begins.
+PartState& Session::begin_part(const Plan& plan) {
+  const std::size_t index = state_.parts.size();
+  try {
+    state_.parts.push_back(index < stored_.parts() ? stored_.take(index, plan) : PartState{});
+  } catch (const InputError& error) {
+    refuse_checkpoint(error.what());
+  }
+  state_.parts.back().defaults = plan.resolved;
+  return state_.parts.back();
+}
+
 std::vector<Outcome> Session::run(const Plan& plan, std::span<const Group> groups,
-                                  const ScheduleFactory& make) {
-  if (state_.parts.size() <= parts_begun_) state_.parts.resize(parts_begun_ + 1);
-  PartState& part = state_.parts[parts_begun_++];
+                                  const MakeStrategy& make) {
+  PartState& part = begin_part(plan);
   if (const std::string change = check_witness(part.witness, plan, *backend_); !change.empty()) {
     refuse_checkpoint(change);
   }
@@ -122,9 +143,7 @@ std::vector<Outcome> Session::run(const Plan& plan, std::span<const Group> group
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const auto finished = part.finished.find(i);
     if (finished == part.finished.end()) {
-      outcomes[i].mistake =
-          "out of time: the run ended before this part of it began; raise --max-time, "
-          "or add --checkpoint to resume";
+      outcomes[i].failure = never_began();
     } else {
       outcomes[i] =
           has_checkpoint() ? finished->second : std::move(part.finished.extract(finished).mapped());
@@ -149,9 +168,9 @@ void Session::close(RunInfo& info, std::int64_t chains) {
   info.notes.insert(info.notes.begin(), notes_.begin(), notes_.end());
   double steps = 0, seconds = 0;
   for (const std::string& bytes :
-       ranks_.gather(Archive::pack(effort_.sampling_steps, effort_.sampling_seconds))) {
+       ranks_.gather(pack(effort_.sampling_steps, effort_.sampling_seconds))) {
     Effort effort;
-    Archive::unpack(bytes, effort.sampling_steps, effort.sampling_seconds);
+    unpack(bytes, effort.sampling_steps, effort.sampling_seconds);
     steps += effort.sampling_steps;
     seconds = std::max(seconds, effort.sampling_seconds);
   }

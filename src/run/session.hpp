@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "run/checkpoint.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "run/device_choice.hpp"
 #include "run/wave.hpp"
 #include "support/float_environment.hpp"
@@ -26,9 +26,13 @@ class Session {
             const Settings& settings = {});
   [[nodiscard]] Device device() const { return backend_->kind(); }
 
+  /// The defaults to make the next plan with: the usual ones, unless a checkpoint has others.
+  [[nodiscard]] CommandDefaults defaults(const CommandDefaults& usual,
+                                         const BoundTarget& target) const;
+
   /// Runs every group to its end, and returns the outcomes in order, on every rank.
   std::vector<Outcome> run(const Plan& plan, std::span<const Group> groups,
-                           const ScheduleFactory& make);
+                           const MakeStrategy& make);
 
   /// Fills in the device, times and notes, and saves the finished run.
   void close(RunInfo& info, std::int64_t chains);
@@ -50,6 +54,7 @@ class Session {
   class Part;
 
   void resume();
+  PartState& begin_part(const Plan& plan);
   [[noreturn]] void refuse_checkpoint(std::string_view cause) const;
   void write_checkpoint();
   [[nodiscard]] bool has_checkpoint() const { return !options_.checkpoint.empty(); }
@@ -64,7 +69,7 @@ class Session {
   int threads_;
   std::unique_ptr<Backend> backend_;
   RunState state_;
-  std::size_t parts_begun_ = 0;
+  StoredRun stored_;  ///< the parts of the checkpoint that have not begun again
   bool has_unsaved_work_ = false, is_out_of_time_ = false, is_cancelled_ = false;
   bool needs_witness_ = false;  ///< on the rank that writes the checkpoint
   double next_save_ = 0, compile_seconds_ = 0, run_seconds_ = 0;

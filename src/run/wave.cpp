@@ -51,12 +51,12 @@ std::vector<double> Wave::starts_of(int data_set) const {
   return starts;
 }
 
-void Wave::admit(std::size_t group, std::unique_ptr<Schedule> schedule, const std::string* saved) {
+void Wave::admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved) {
   Member member{group, free_.back(), std::move(schedule)};
   if (saved != nullptr) {
-    SavedChains chains;
-    Archive::unpack(*saved, *member.schedule, member.at, chains);
-    store_.restore(member.slot, member.schedule->leg(), member.at, chains);
+    member.schedule->resume(std::move(saved->schedule));
+    member.at = saved->at;
+    store_.restore(member.slot, member.schedule->leg(), member.at, saved->chains);
   } else if (plan_.starts.points > 0) {
     if (const int data_set = member.schedule->group().data_set; data_set != starts_are_for_) {
       starts_ = starts_of(data_set);
@@ -70,29 +70,32 @@ void Wave::admit(std::size_t group, std::unique_ptr<Schedule> schedule, const st
 
 launch::Job Wave::job_of(const Member& member, int end) const {
   const Leg& leg = member.schedule->leg();
-  launch::Job job{};
-  job.state = store_.state(member.slot);
-  job.seed = member.schedule->group().seed;
-  job.data_set = member.schedule->group().data_set;
-  job.first_chain = store_.share().first_chain;
-  job.chains = store_.share().chains;
-  job.segment = leg.segment;
-  job.begin = member.at;
-  job.end = end;
-  job.scale = leg.scale;
-  job.beta = leg.beta;
-  job.features = leg.features;
-  job.independence_steps = leg.independence_steps;
-  job.num_components = static_cast<int>(member.schedule->tuning().mixture.size());
-  job.record_every = leg.record_every;
-  job.fills_rungs = leg.fills_rungs ? 1 : 0;
-  job.sinks[0] = store_.sink(member.slot, leg);
-  job.sinks[1] = store_.trace(member.slot, leg);
-  job.radius = plan_.init_radius;
-  job.explores = plan_.has_mixture() && plan_.init_radius == 0 ? 1 : 0;
-  job.chains_per_start = plan_.superchains > 0 ? plan_.chains / plan_.superchains : 1;
-  job.start_is_given = plan_.starts.points > 0 ? 1 : 0;
-  return job;
+  const MoveSetting& move = member.schedule->state().course.move;
+  const Group& group = member.schedule->group();
+  // `launch` fills in the addresses of the records, once they are uploaded.
+  return {
+      .state = store_.state(member.slot),
+      .shifts = nullptr,
+      .first_point = 0,
+      .seed = group.seed,
+      .first_chain = static_cast<u32>(store_.share().first_chain),
+      .chains = store_.share().chains,
+      .data_set = group.data_set,
+      .segment = leg.segment,
+      .begin = member.at,
+      .end = end,
+      .record_every = leg.record_every,
+      .method = move.method,
+      .step_size = move.step_size,
+      .mixture = {.components = nullptr, .count = static_cast<int>(move.mixture.size())},
+      .heat = {.ladder = nullptr,
+               .annealing_beta = move.annealing_beta,
+               .fills_rungs = leg.fills_rungs},
+      .start = {.radius = plan_.init_radius,
+                .chains_per_start = plan_.superchains > 0 ? plan_.chains / plan_.superchains : 1,
+                .sends_scouts = plan_.has_mixture() && plan_.init_radius == 0,
+                .is_given = plan_.starts.points > 0},
+      .sinks = {store_.sink(member.slot, leg), store_.trace(member.slot, leg)}};
 }
 
 void Wave::launch(Operation operation, int slice) {
@@ -104,25 +107,25 @@ void Wave::launch(Operation operation, int slice) {
     if (leg.operation != operation || member.at == leg.end) continue;
     jobs.push_back(job_of(member, member.at + std::min(slice, leg.end - member.at)));
     member.at = jobs.back().end;
-    const Tuning& tuning = member.schedule->tuning();
+    const CourseState& course = member.schedule->state().course;
     auto& [shifts, ladder, components] = offsets.emplace_back();
     shifts = records_.size();
-    records_.insert(records_.end(), tuning.shifts.begin(), tuning.shifts.end());
+    records_.insert(records_.end(), course.shifts.begin(), course.shifts.end());
     ladder = records_.size();
-    records_.insert(records_.end(), tuning.ladder.begin(), tuning.ladder.end());
+    records_.insert(records_.end(), course.move.ladder.begin(), course.move.ladder.end());
     components = records_.size();
-    pack(tuning.mixture, records_);
+    pack_mixture(course.move.mixture, records_);
     if (plan_.precision == Precision::single) narrow_tail(records_, components);
   }
   if (jobs.empty()) return;
   const double* const records = record_memory_.fill<double>(records_);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     jobs[i].shifts = records + offsets[i][0];
-    jobs[i].ladder = records + offsets[i][1];
-    jobs[i].components = records + offsets[i][2];
+    jobs[i].heat.ladder = records + offsets[i][1];
+    jobs[i].mixture.components = records + offsets[i][2];
   }
   const Stopwatch kernel;
-  program_.run(operation, jobs, {nullptr, nullptr, plan_.layout(), store_.share().chains, 0});
+  program_.run(operation, jobs, {.layout = plan_.layout(), .chains = store_.share().chains});
   store_.backend().wait();
   effort_.host_seconds -= kernel.seconds();
 }
@@ -176,23 +179,22 @@ std::vector<char> Wave::observe(const Retire& retire) {
   if (ready.empty()) return has_left;
   std::vector<Observation> seen = readout_.read(requests);
   effort_.host_seconds -= readout_.device_seconds();
-  std::vector<std::string> mistakes(ready.size());
+  std::vector<std::optional<WordedReason>> failures(ready.size());
   parallel_for(std::ssize(ready), threads_, [&](std::size_t i) {
     try {
       members_[ready[i]].schedule->observe(seen[i]);
     } catch (const InputError& error) {
       if (!plan_.isolates_mistakes) throw;
-      mistakes[i] = error.what();
+      failures[i] = bad_input(error.what());
     }
   });
 
   std::vector<Task> thinning;
   for (std::size_t i = 0; i < ready.size(); ++i) {
     Member& member = members_[ready[i]];
-    if (member.schedule->is_finished() || !mistakes[i].empty()) {
-      Outcome outcome = mistakes[i].empty() ? member.schedule->take_outcome() : Outcome{};
-      outcome.mistake = mistakes[i];
-      retire(member.group, std::move(outcome));
+    if (member.schedule->state().course.is_finished || failures[i]) {
+      retire(member.group,
+             failures[i] ? Outcome{.failure = failures[i]} : member.schedule->take_outcome());
       has_left[ready[i]] = 1;
       continue;
     }
@@ -208,12 +210,13 @@ void Wave::hurry() {
   for (Member& member : members_) member.schedule->hurry(member.at);
 }
 
-void Wave::save(std::map<std::uint64_t, std::string>& saved) {
+void Wave::save(std::map<std::uint64_t, SavedGroup>& saved) {
   for (const Member& member : members_) {
     // Its start has not run, so it has no state yet, and is simply begun again.
     if (member.schedule->leg().operation == Operation::start && member.at == 0) continue;
-    const SavedChains chains = store_.save(member.slot, member.schedule->leg(), member.at);
-    saved[member.group] = Archive::pack(*member.schedule, member.at, chains);
+    saved[member.group] = {.schedule = member.schedule->state(),
+                           .at = member.at,
+                           .chains = store_.save(member.slot, member.schedule->leg(), member.at)};
   }
 }
 
@@ -225,7 +228,7 @@ Progress Wave::progress() const {
   const int at = leg.operation == Operation::start ? 0 : first.at;
   return {names[static_cast<int>(leg.phase)],
           static_cast<double>(at) / std::max(1, leg.segment_end),
-          first.schedule->steps_before() + at};
+          first.schedule->state().course.steps_before + at};
 }
 
 }  // namespace manychain::detail

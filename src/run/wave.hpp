@@ -10,9 +10,6 @@
 
 namespace manychain::detail {
 
-using ScheduleFactory =
-    std::function<std::unique_ptr<Schedule>(const Plan&, Group, const Backend&)>;
-
 /// What has been spent on the steps that count.
 struct Effort {
   double sampling_seconds = 0;
@@ -32,12 +29,12 @@ class Wave {
   [[nodiscard]] bool is_empty() const { return members_.empty(); }
 
   /// Starts a group, or resumes it if `saved` is what `save` gave. Throws InputError for its start.
-  void admit(std::size_t group, std::unique_ptr<Schedule> schedule, const std::string* saved);
+  void admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved);
   /// Takes at most `slice` steps, and returns the most that any group took.
   int tick(int slice, const Retire& retire);
   void hurry();
   /// Adds every group's state to `saved`.
-  void save(std::map<std::uint64_t, std::string>& saved);
+  void save(std::map<std::uint64_t, SavedGroup>& saved);
 
   /// Of the group that has been here longest.
   [[nodiscard]] Progress progress() const;

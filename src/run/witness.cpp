@@ -11,41 +11,45 @@ namespace {
 std::vector<double> evaluate_witness(std::span<const double> witness, const Plan& plan,
                                      Backend& backend) {
   const launch::Layout layout = plan.layout();
-  const int d = plan.dimension, points = static_cast<int>(witness.size()) / (d + 1);
+  const int d = plan.dimension, points = static_cast<int>(witness.size()) / layout.replica_rows();
   std::vector<double> tile(std::size_t{launch::tile} * layout.rows());
   for (int lane = 0; lane < launch::tile; ++lane) {
     for (int j = 0; j < d; ++j) {
-      tile[(layout.evidence() + j) * launch::tile + lane] = witness[lane % points * (d + 1) + j];
+      tile[(layout.given_start() + j) * launch::tile + lane] =
+          witness[lane % points * layout.replica_rows() + j];
     }
   }
   DeviceBuffer memory(backend);
   launch::Job job{};
   job.state = memory.fill<double>(tile);
   job.chains = points;
-  job.end = job.chains_per_start = job.start_is_given = 1;
+  job.end = job.start.chains_per_start = 1;
+  job.start.is_given = true;
   const std::unique_ptr<Program> program = plan.target->load(backend, plan.kernel);
-  program->run(Operation::start, {&job, 1}, {nullptr, nullptr, layout, points, 0});
+  program->run(Operation::start, {&job, 1}, {.layout = layout, .chains = points});
   std::vector<double> values(points);
-  backend.download(values.data(), job.state + d * launch::tile, points * sizeof(double));
+  backend.download(values.data(), job.state + layout.log_density(0) * launch::tile,
+                   points * sizeof(double));
   return values;
 }
 
 }  // namespace
 
 std::vector<double> take_witness(const ChainStore& store) {
-  const int d = store.plan().dimension;
-  std::vector<double> rows(std::size_t{launch::tile} * (d + 1)), witness;
+  const launch::Layout layout = store.plan().layout();
+  std::vector<double> rows(std::size_t{launch::tile} * layout.replica_rows()), witness;
   store.backend().download(rows.data(), store.state(0), rows.size() * sizeof(double));
   for (int chain = 0; chain < store.share().among_first(launch::tile); ++chain) {
-    if (!std::isfinite(rows[d * launch::tile + chain])) continue;
-    for (int j = 0; j <= d; ++j) witness.push_back(rows[j * launch::tile + chain]);
+    if (!std::isfinite(rows[layout.log_density(0) * launch::tile + chain])) continue;
+    for (int j = 0; j < layout.replica_rows(); ++j)
+      witness.push_back(rows[j * launch::tile + chain]);
   }
   return witness;
 }
 
 std::string check_witness(std::span<const double> witness, const Plan& plan, Backend& backend) {
   if (witness.empty()) return "";
-  const std::size_t width = plan.dimension + 1, points = witness.size() / width;
+  const std::size_t width = plan.layout().replica_rows(), points = witness.size() / width;
   if (witness.size() % width != 0 || points > launch::tile) {
     return "it was saved with another number of parameters";
   }
@@ -57,7 +61,7 @@ std::string check_witness(std::span<const double> witness, const Plan& plan, Bac
   };
   const std::vector<double> now = evaluate_witness(witness, plan, backend);
   for (std::size_t i = 0; i < points; ++i) {
-    const double before = witness[i * width + plan.dimension];
+    const double before = witness[i * width + plan.layout().log_density(0)];
     if (is_close(now[i], before)) continue;
     const auto is_repeated = [](double a, double b) { return a == b || (a != a && b != b); };
     if (!std::ranges::equal(now, evaluate_witness(witness, plan, backend), is_repeated)) return "";

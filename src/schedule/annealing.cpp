@@ -5,97 +5,124 @@
 #include <cmath>
 #include <numeric>
 
+#include "schedule/optimum_checks.hpp"
 #include "tuning/climb.hpp"
 
+// Unless a comment derives it, a number here is empirical: slower cooling and longer stages find
+// narrower basins, and take longer.
 namespace manychain::detail {
 namespace {
 
-constexpr int most_stages = 500, stages_of_fixed_run = 100, calm_stages_needed = 3;
+/// A stage takes one of a chain's 1,024 segments.
+constexpr int most_stages = 500, stages_of_fixed_run = 100;
 constexpr double slow_cooling = 0.7, fast_cooling = 0.25;
+/// The best point has settled after this many cold stages in which it rose by no more than noise.
+constexpr int calm_stages_needed = 3;
+constexpr double cold_within = 2, noise_in_temperatures = 100;
+/// Bounds on temperatures and coordinates, within float's range.
+constexpr double huge = 1e30, tiny = 1e-30;
+/// A log-density nearer to 0 than this is not resolved any more finely for that.
+constexpr double least_magnitude = 1e-4;
 
 /// How far the typical chain is below the highest.
 double spread_of(std::span<const double> log_density) {
   return std::ranges::max(log_density) - typical(log_density);
 }
 
-double roundoff(const Plan& plan) { return plan.precision == Precision::single ? 1e-7 : 1e-16; }
-
 }  // namespace
 
-void Annealing::archive(Archive& fields) {
-  Schedule::archive(fields);
-  fields(temperature_, first_temperature_, stages_, calm_stages_, origin_, least_width_,
-         best_point_, best_);
+launch::Method annealing_method(const Plan& plan) {
+  return plan.method.with(launch::Part::own_scale)
+      .with(launch::Part::annealing)
+      .with(launch::Part::single_site, plan.move != Move::custom);  // whose states may be discrete
 }
 
-int Annealing::leaders() const { return std::min(plan_.chains, 128); }
+int Annealing::leaders() const {
+  constexpr int most = 128;
+  return std::min(plan_.chains, most);
+}
 
 /// Everything about every chain, often enough that the leaders' moves show the shape.
 SinkPlan Annealing::window() const {
+  constexpr int fewest_displacements = 64, displacements_per_coordinate = 8;
+  constexpr int fewest_steps = 64, steps_per_coordinate = 16;
+  // Twice a climb's for each coordinate, since only every other step walks.
+  constexpr int fewest_steps_between = 24, steps_between_per_coordinate = 8;
   const int d = plan_.dimension;
-  int moves = (8 * std::clamp(d, 8, launch::max_dense_dimension) - 1) / leaders() + 1;
-  int every = std::max(std::max(64, 16 * d) / moves, std::max(24, 8 * d));
+  const int displacements =
+      std::max(fewest_displacements,
+               displacements_per_coordinate * std::min(d, launch::max_dense_dimension));
+  int moves = (displacements - 1) / leaders() + 1;
+  int every = std::max({std::max(fewest_steps, steps_per_coordinate * d) / moves,
+                        fewest_steps_between, steps_between_per_coordinate * d});
   if (!plan_.lengths.empty()) {
     const int total = plan_.lengths.back();
-    const int steps = std::max(total / stages_of_fixed_run, std::min(total, 8)) - 1;
-    moves = std::clamp(steps / 24, 1, moves);
+    const int steps = std::max(total / stages_of_fixed_run, std::min(total, launch::cycle)) - 1;
+    moves = std::clamp(steps / fewest_steps_between, 1, moves);
     every = std::max(1, steps / moves);
   }
-  return {plan_.chains, moves + 1, 0, d + 2 + plan_.variables, 0, every};
+  return {.chains = plan_.chains,
+          .capacity = moves + 1,
+          .end_column = plan_.columns().variable(plan_.variables),
+          .every = every};
 }
 
 int Annealing::stages_left() const {
-  const SinkPlan stage = window();
-  const int steps = (stage.capacity - 1) * stage.every + 1;
-  return (plan_.lengths.empty() ? most_stages : plan_.lengths.back() / steps) - stages_;
+  return (plan_.lengths.empty() ? most_stages : plan_.lengths.back() / window().steps()) -
+         state_.stages;
 }
 
 double Annealing::magnitude() const {
-  return std::max(std::abs(best_.log_density), 1e-4 * std::min(1.0, first_temperature_));
+  return std::max(std::abs(best_.log_density),
+                  least_magnitude * std::min(1.0, state_.first_temperature));
 }
 
-double Annealing::coldest() const { return std::max(roundoff(plan_) * magnitude(), 1e-30); }
+double Annealing::coldest() const { return std::max(roundoff(plan_) * magnitude(), tiny); }
 
 bool Annealing::has_run_away() const {
-  return std::ranges::any_of(best_point_, [](double x) { return std::abs(x) > 1e30; });
+  return std::ranges::any_of(state_.best_point, [](double x) { return std::abs(x) > huge; });
 }
 
-void Annealing::begin(const Observation& seen) {
-  const int d = plan_.dimension;
-  for (int j = 0; j < d; ++j) {
-    const auto starts = seen.snapshots.column(j);
-    // A constrained coordinate is a logarithm, for which 3 is already wide.
-    const double usual = plan_.info().coordinates[j].is_transformed ? 3 : 10;
-    const auto [low, high] = std::ranges::minmax(starts);
-    origin_.push_back(plan_.starts.points > 0 ? typical(starts) : 0);
-    least_width_.push_back(std::max({usual, plan_.init_radius, (high - low) / 8}));
+void Annealing::begin(const Snapshots& starts) {
+  // The reference spans the default starts. A constrained coordinate is a logarithm, for which less
+  // is already wide.
+  constexpr double free_width = 10, transformed_width = 3, widths_in_range = 8;
+  for (int j = 0; j < plan_.dimension; ++j) {
+    const auto values = starts.coordinate(j).all;
+    const double usual =
+        plan_.info().coordinates[j].is_transformed ? transformed_width : free_width;
+    const auto [low, high] = std::ranges::minmax(values);
+    state_.origin.push_back(plan_.starts.points > 0 ? typical(values) : 0);
+    state_.least_width.push_back(
+        std::max({usual, plan_.init_radius, (high - low) / widths_in_range}));
   }
-  if (plan_.is_shaped()) tuning_.mixture = {Component(d)};
-  const double spread = spread_of(seen.snapshots.column(d + 1));
-  temperature_ = first_temperature_ = spread > 0 ? std::min(spread, 1e30) : 1;
-  keep_best(seen.snapshots);
+  if (plan_.is_shaped()) state_.shape = {Component(plan_.dimension)};
+  const double spread = spread_of(starts.log_density().all);
+  state_.temperature = state_.first_temperature = spread > 0 ? std::min(spread, huge) : 1;
+  keep_best(starts);
   begin_stage();
 }
 
 void Annealing::begin_stage() {
-  move_reference();
-  const SinkPlan stage =
-      is_hurried() ? SinkPlan{plan_.chains, 1, 0, window().end_column} : window();
-  Leg& leg = begin_segment((stage.capacity - 1) * stage.every + 1, plan_.kernel.always, 1);
+  SinkPlan stage = window();
+  if (course_.is_hurried()) stage.capacity = 1;
+  Leg& leg = course_.begin_window(stage, {.method = annealing_method(plan_),
+                                          .mixture = state_.shape,
+                                          .ladder = reference(),
+                                          .annealing_beta = 1 / state_.temperature});
   leg.phase = Phase::annealing;
-  leg.beta = 1 / temperature_;
-  leg.sink = stage;
-  leg.wants = want_snapshots;
 }
 
 void Annealing::proceed(Observation& seen) {
   const Snapshots& stage = seen.snapshots;
   if (stage.points() == 0) return begin_stage();  // it was cut short
-  ++stages_;
+  ++state_.stages;
   const double rise = keep_best(stage);
-  const bool is_cold = temperature_ <= 2 * coldest();
-  calm_stages_ = is_cold && rise <= 100 * coldest() ? calm_stages_ + 1 : 0;
-  if (calm_stages_ >= calm_stages_needed || stages_left() <= 0 || is_hurried() || has_run_away()) {
+  const bool is_calm =
+      state_.temperature <= cold_within * coldest() && rise <= noise_in_temperatures * coldest();
+  state_.calm_stages = is_calm ? state_.calm_stages + 1 : 0;
+  if (state_.calm_stages >= calm_stages_needed || stages_left() <= 0 || course_.is_hurried() ||
+      has_run_away()) {
     return conclude(stage);
   }
   cool(stage, learn_shape(stage));
@@ -103,172 +130,112 @@ void Annealing::proceed(Observation& seen) {
 }
 
 double Annealing::keep_best(const Snapshots& window) {
-  const int d = plan_.dimension;
-  const auto log_density = window.column(d + 1);
+  const auto log_density = window.log_density().all;
   // Of equal points the latest is kept, so that on a plateau some chain ends at the best.
   const auto point =
       log_density.rend() - 1 - std::max_element(log_density.rbegin(), log_density.rend());
   const double rise = log_density[point] - best_.log_density;
   if (!(rise >= 0)) return 0;
   best_.log_density = log_density[point];
-  best_point_.resize(d);
+  state_.best_point.resize(plan_.dimension);
   best_.variables.resize(plan_.variables);
-  for (int j = 0; j < d; ++j) best_point_[j] = window.column(j)[point];
-  for (int i = 0; i < plan_.variables; ++i) best_.variables[i] = window.column(d + 2 + i)[point];
+  for (int j = 0; j < plan_.dimension; ++j) state_.best_point[j] = window.coordinate(j)[point];
+  for (int i = 0; i < plan_.variables; ++i) best_.variables[i] = window.variable(i)[point];
   return rise;
 }
 
 /// Only the highest chains teach the shape, since it is their basin that must be refined.
 double Annealing::learn_shape(const Snapshots& window) {
-  const int d = plan_.dimension;
-  const auto log_density = window.last(d + 1);
+  const auto log_density = window.log_density().last();
   std::vector<int> order(window.chains);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](int chain) { return log_density[chain]; });
   order.resize(leaders());
   std::vector<double> values;
-  for (int column = 0; column < d + 2; ++column) {
+  for (int column = 0; column < window.columns.variable(0); ++column) {
     for (int draw = 0; draw < window.draws; ++draw) {
-      for (const int chain : order) values.push_back(window.row(column, draw)[chain]);
+      for (const int chain : order) values.push_back(window.column(column).at(draw)[chain]);
     }
   }
-  const Snapshots leading{values, window.draws, leaders()};
-  if (plan_.is_shaped()) learn_from_displacements(leading, tuning_.mixture[0]);
-  return typical(leading.last(d));
+  const Snapshots leading{
+      .values = values, .draws = window.draws, .chains = leaders(), .columns = window.columns};
+  if (plan_.is_shaped()) learn_from_displacements(leading, state_.shape[0]);
+  return typical(leading.own_scale().last());
 }
 
 /// On a coordinate without constraints, the reference spans the starts and the best point.
-void Annealing::move_reference() {
-  const int d = plan_.dimension;
-  tuning_.ladder.resize(std::size_t{2} * d);
-  for (int j = 0; j < d; ++j) {
-    const double way = plan_.info().coordinates[j].is_transformed ? 0 : best_point_[j] - origin_[j];
-    tuning_.ladder[j] = origin_[j] + way / 2;
-    tuning_.ladder[d + j] = 1 / std::max(least_width_[j], std::abs(way));
+std::vector<double> Annealing::reference() const {
+  const launch::LadderLayout offsets{plan_.dimension};
+  std::vector<double> values(offsets.size(0));
+  for (int j = 0; j < plan_.dimension; ++j) {
+    const double way =
+        plan_.info().coordinates[j].is_transformed ? 0 : state_.best_point[j] - state_.origin[j];
+    values[launch::LadderLayout::centre(j)] = state_.origin[j] + way / 2;
+    values[offsets.inverse_width(j)] = 1 / std::max(state_.least_width[j], std::abs(way));
   }
+  return values;
 }
 
 /// Cooling is slow while chains can still change basins, and fast once their steps are tiny.
 void Annealing::cool(const Snapshots& window, double own_scale) {
+  constexpr double tiny_reach = 1e-3;  // of the reference's width: the least single-site jump
+  // The end of the stages is kept for settling.
+  constexpr double share_for_cooling = 0.8, stages_to_spare = calm_stages_needed + 1;
+  constexpr int fewest_for_spread = 16;
+  constexpr double most_spreads = 8;
   const int d = plan_.dimension;
+  const launch::LadderLayout offsets{d};
   double reach = 0;
   for (int j = 0; j < d; ++j) {
-    const double step = own_scale * (plan_.is_shaped() ? tuning_.mixture[0].marginal_sd(j) : 1);
-    reach = std::max(reach, step * std::sqrt(d) * tuning_.ladder[d + j]);
+    const double step = own_scale * (plan_.is_shaped() ? state_.shape[0].marginal_sd(j) : 1);
+    reach = std::max(reach, step * std::sqrt(d) * course_.move().ladder[offsets.inverse_width(j)]);
   }
-  const double in_time =
-      std::pow(coldest() / temperature_, 1 / std::max(1.0, 0.8 * stages_left() - 4));
-  temperature_ *= std::min(reach < 1e-3 ? fast_cooling : slow_cooling, in_time);
+  double& temperature = state_.temperature;
+  const double stages = std::max(1.0, share_for_cooling * stages_left() - stages_to_spare);
+  const double in_time = std::pow(coldest() / temperature, 1 / stages);
+  temperature *= std::min(reach < tiny_reach ? fast_cooling : slow_cooling, in_time);
   // Above the chains' own spread, only the reference holds them and the stage is wasted.
-  const double spread = spread_of(window.last(d + 1));
-  if (spread > 0 && plan_.chains >= 16) temperature_ = std::min(temperature_, 8 * spread);
-  temperature_ = std::max(temperature_, coldest());
+  const double spread = spread_of(window.log_density().last());
+  if (spread > 0 && plan_.chains >= fewest_for_spread) {
+    temperature = std::min(temperature, most_spreads * spread);
+  }
+  temperature = std::max(temperature, coldest());
 }
 
 void Annealing::conclude(const Snapshots& window) {
-  const std::optional<int> witness = count_agreeing(window);
+  const std::vector<double>& point = state_.best_point;
+  const double tolerance = std::sqrt(roundoff(plan_)) *
+                           std::max(1.0, least_magnitude * magnitude()) *
+                           std::min(1.0, state_.first_temperature);
+  const std::optional<int> agreeing = count_agreeing(
+      plan_, window, point, std::max(tolerance, noise_in_temperatures * coldest()), best_);
   std::vector<std::string>& notes = best_.notes;
   if (has_run_away()) {
-    const auto j = std::ranges::max_element(best_point_, {}, [](double x) { return std::abs(x); }) -
-                   best_point_.begin();
-    notes = {
-        fmt::format("no mode: the log-density keeps rising as {} runs off to {:.3g}, so it "
-                    "may be unbounded; give that parameter a bound or a proper prior",
-                    plan_.info().coordinates[j].name, best_point_[j])};
-  } else if (is_hurried()) {
-    notes = {
-        fmt::format("out of time: annealing was ended after {} steps, so this is only the best "
-                    "point so far; raise --max-time, or add --checkpoint to resume",
-                    steps_taken())};
+    const auto j =
+        std::ranges::max_element(point, {}, [](double x) { return std::abs(x); }) - point.begin();
+    notes = {fmt::format(
+        "no mode: the log-density keeps rising as {} runs off to {:.3g}, so it may be unbounded; "
+        "give that parameter a bound or a proper prior",
+        plan_.info().coordinates[j].name, point[j])};
+  } else if (course_.is_hurried()) {
+    notes = {fmt::format(
+        "out of time: annealing was ended after {} steps, so this is only the best point so far; "
+        "raise --max-time, or add --checkpoint to resume",
+        course_.steps_taken())};
   } else {
-    check_edges(window, witness);
-    if (calm_stages_ < calm_stages_needed) {
+    check_edges(course_, window, point, agreeing, best_);
+    if (state_.calm_stages < calm_stages_needed) {
       notes.push_back(fmt::format(
           "not settled: the log-density was still rising after {} steps, so the mode is "
           "approximate or the density unbounded; give more --steps",
-          steps_taken()));
-    } else if (!witness && plan_.chains > 1 && notes.empty()) {
+          course_.steps_taken()));
+    } else if (!agreeing && plan_.chains > 1 && notes.empty()) {
       notes.emplace_back(
           "unconfirmed: no two chains ended at this point, so a higher one may exist; use more "
           "--chains or --steps");
     }
   }
-  outcome_.record = Archive::pack(best_);
-  finish();
-}
-
-std::optional<int> Annealing::count_agreeing(const Snapshots& window) {
-  const int d = plan_.dimension;
-  const double tolerance = std::sqrt(roundoff(plan_)) * std::max(1.0, 1e-4 * magnitude()) *
-                           std::min(1.0, first_temperature_);
-  const double nearby = plan_.precision == Precision::single ? 3e-2 : 1e-3;
-  std::vector<int> agreeing;
-  std::string rival;
-  for (int chain = 0; chain < window.chains; ++chain) {
-    const double shortfall = best_.log_density - window.last(d + 1)[chain];
-    if (shortfall > std::max(tolerance, 100 * coldest())) continue;
-    int i = 0;
-    const auto value = [&] { return window.last(d + 2 + i)[chain]; };
-    while (i < plan_.info().parameters &&
-           std::abs(value() - best_.variables[i]) <= nearby * (1 + std::abs(value()))) {
-      ++i;
-    }
-    if (i == plan_.info().parameters) {
-      agreeing.push_back(chain);
-    } else if (rival.empty()) {
-      rival = fmt::format("{} = {:.6g}", plan_.info().variables[i], value());
-    }
-  }
-  best_.chains_agreeing = std::ssize(agreeing);
-  if (!rival.empty()) {
-    best_.notes.push_back(fmt::format(
-        "not unique: the log-density is as high at another point, with {}; the model has a "
-        "symmetry or a flat direction, which a constraint or a prior would remove",
-        rival));
-  }
-  if (agreeing.size() < 2) return std::nullopt;
-  std::ranges::stable_sort(agreeing, std::greater{},
-                           [&](int chain) { return window.last(d + 1)[chain]; });
-  return window.last(0)[agreeing[0]] == best_point_[0] ? agreeing[1] : agreeing[0];
-}
-
-/// A bound lies at an infinite coordinate, so chains that near it never agree on where they are.
-void Annealing::check_edges(const Snapshots& window, std::optional<int> witness) {
-  std::vector<std::string_view> at_bound, at_wall;
-  std::vector<double> probe = best_point_;
-  for (int j = 0; j < plan_.dimension; ++j) {
-    const Coordinate& coordinate = plan_.info().coordinates[j];
-    const double x = best_point_[j];
-    const auto is_outside = [&](double offset) {
-      probe[j] = x + offset;
-      const double log_density = host_log_density(probe).value_or(0);
-      probe[j] = x;
-      return !std::isfinite(log_density);
-    };
-    if (coordinate.is_transformed && std::abs(x) > 8) {
-      const bool is_pinned = witness && std::abs(window.last(j)[*witness] - x) < 1e-4;
-      if (!is_pinned || is_outside(std::copysign(1, x))) at_bound.emplace_back(coordinate.name);
-    } else if (const double near = 100 * std::sqrt(roundoff(plan_)) * (std::abs(x) + 1e-3);
-               is_outside(near) || is_outside(-near)) {
-      at_wall.emplace_back(coordinate.name);
-    }
-  }
-  const auto listed = [](std::span<const std::string_view> names) {
-    return fmt::format("{}{}", fmt::join(names.first(std::min<std::size_t>(names.size(), 6)), ", "),
-                       names.size() > 6 ? " and others" : "");
-  };
-  if (!at_bound.empty()) {
-    best_.notes.push_back(fmt::format(
-        "on a bound: the best point has {} at an end of the allowed range, where the density may "
-        "be unbounded; if a mode inside is wanted, use a prior that vanishes there",
-        listed(at_bound)));
-  }
-  if (!at_wall.empty()) {
-    best_.notes.push_back(fmt::format(
-        "on a wall: the log-density is not finite just beside the best point in {}, so fewer "
-        "digits may be right; declare that limit as a bound if it is one",
-        listed(at_wall)));
-  }
+  course_.finish();
 }
 
 }  // namespace manychain::detail

@@ -5,39 +5,42 @@
 #include <string>
 #include <vector>
 
-#include "support/archive.hpp"
+#include "tuning/component.hpp"
+#include "verdict/reasons.hpp"
 
 namespace manychain::detail {
 
-/// What a finished group leaves behind.
-struct Outcome {
-  std::string mistake;  ///< if it ended on an InputError, and then nothing else is set
-  std::vector<Posterior> posteriors;  ///< one for each run length or step size
-  std::string record;                 ///< whatever else a job needs, from Archive::pack
-  Draws draws;
-  std::vector<Draws> traces;
-  std::optional<Tempering> tempering;
-  DeviceDraws device_draws;  ///< never stored
-
-  void archive(Archive& fields) { fields(mistake, posteriors, record, draws, traces, tempering); }
+/// What one seed's chains did at one step size.
+struct Trial {
+  double acceptance = 0, squared_jump = 0;
+  /// For each parameter: the mean of the chains' means, the mean square of their distances from
+  /// it, and the mean square of the draws' distances from their own chain's mean.
+  std::vector<double> means, between, within;
 };
 
-inline void archive(Archive& fields, VariableSummary& v) {
-  fields(v.name, v.mean, v.sd, v.mcse_mean, v.q025, v.q05, v.q50, v.q95, v.q975, v.ess, v.rhat,
-         v.rhat_nested);
-}
+struct Trials {
+  std::vector<Trial> trials;          ///< fewer than the step sizes if time ran out
+  std::vector<WordedReason> reasons;  ///< why the chains may not have been stationary
+  Mixture shape;                      ///< of a shaped move
+};
 
-inline void archive(Archive& fields, Posterior& p) {
-  fields(p.seed, p.warmup, p.steps, p.acceptance, p.converged, p.reasons, p.nan_count, p.first_nan,
-         p.variables);
-}
+struct Optimum {
+  std::vector<double> variables;
+  double log_density = -HUGE_VAL;
+  std::int64_t chains_agreeing = 0;
+  std::vector<std::string> notes;
+};
 
-inline void archive(Archive& fields, Draws& d) {
-  fields(d.names, d.chains, d.draws, d.first_step, d.thin, d.values, d.log_density);
-}
-
-inline void archive(Archive& fields, Tempering& t) {
-  fields(t.inverse_temperatures, t.swap_rates, t.round_trips);
-}
+/// What a group has found. Each strategy fills its own fields.
+struct Outcome {
+  std::optional<WordedReason> failure{};  ///< why it has nothing else
+  std::vector<Posterior> posteriors{};    ///< one for each run length
+  Draws draws{};
+  std::vector<Draws> traces{};
+  std::optional<Tempering> tempering{};
+  Trials trials{};
+  Optimum optimum{};
+  DeviceDraws device_draws{};  ///< never stored
+};
 
 }  // namespace manychain::detail

@@ -44,7 +44,7 @@ class CallbackProgram final : public Program {
         job.end = job.begin + 1;
         job.first_point = count;
         count +=
-            i64{job.chains} * ((job.features & launch::tempering) != 0 ? launch.layout.rungs : 1);
+            i64{job.chains} * (job.method.has(launch::Part::tempering) ? launch.layout.rungs : 1);
         single_steps.push_back(job);
       }
       if (count == 0) return;

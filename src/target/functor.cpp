@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <manychain/detail/compiled_functor.hpp>
 #include <manychain/error.hpp>
 
@@ -33,6 +34,7 @@ class FunctorSource final : public TargetSource,
     check_names(info_.variables);
     for (int j = 0; j < d; ++j) info_.coordinates.push_back({info_.variables[j]});
     info_.parameters = d;
+    info_.moves = functor_.moves;
     info_.has_proposal = functor_.has_proposal;
     info_.has_single = functor_.cpu[1].start.on_cpu != nullptr;
     info_.runs_on_cpu = functor_.cpu[0].start.on_cpu != nullptr;
@@ -52,12 +54,11 @@ class FunctorSource final : public TargetSource,
                                               const KernelRequest& request) const override {
     const auto& sets = backend.kind() == Device::cuda ? functor_.gpu : functor_.cpu;
     const KernelSet& set = sets[request.precision == Precision::single ? 1 : 0];
-    const bool is_tuned =
-        request.always == launch::shaped && (request.maybe & ~tuned_features) == 0;
-    const launch::Kernel& advance = (request.always | request.maybe) == 0 ? set.plain
-                                    : is_tuned                            ? set.tuned
-                                                                          : set.general;
-    return std::make_unique<KernelProgram>(backend, set.start, advance, functor_.bytes);
+    const auto advance = std::ranges::find_if(set.advance, [&](const KernelSet::Advance& one) {
+      return one.recipe.covers(request.recipe);
+    });
+    if (advance == set.advance.end()) throw Error("the functor was compiled without this move");
+    return std::make_unique<KernelProgram>(backend, set.start, advance->kernel, functor_.bytes);
   }
 
   [[nodiscard]] std::vector<double> constrain(int, std::span<const double> x) const override {
@@ -80,8 +81,15 @@ class FunctorSource final : public TargetSource,
 
 }  // namespace
 
-Target make_functor_target(CompiledFunctor functor) {
-  return Target(std::make_shared<FunctorSource>(std::move(functor)));
+Target make_functor_target(int interface_version, const CompiledFunctor& functor) {
+  if (interface_version != launch::interface_version) {
+    throw Error(
+        fmt::format("the functor was compiled with the headers of another manychain: its kernels "
+                    "have interface "
+                    "{}, and this library {}; compile it again",
+                    interface_version, launch::interface_version));
+  }
+  return Target(std::make_shared<FunctorSource>(functor));
 }
 
 }  // namespace manychain::detail

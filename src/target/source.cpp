@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <manychain/detail/moves/catalogue.hpp>
 #include <manychain/error.hpp>
 #include <set>
 
@@ -18,6 +19,8 @@ Coordinate bounded_coordinate(std::string name, double low, double high) {
           : has_high ? std::abs(high)
                      : 0};
 }
+
+std::span<const launch::MoveTraits> catalogue_traits() { return core::Catalogue::traits; }
 
 CompileResult BoundTarget::compile(const KernelRequest&, const std::string&) const {
   throw InputError("only a model file is compiled at run time; sample this target as it is");

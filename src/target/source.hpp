@@ -29,11 +29,15 @@ struct Coordinate {
 
 Coordinate bounded_coordinate(std::string name, double low, double high);
 
+/// Of the moves in the catalogue, in its order.
+std::span<const launch::MoveTraits> catalogue_traits();
+
 struct TargetInfo {
   std::vector<Coordinate> coordinates;
   std::vector<std::string> variables;  ///< parameters, then derived quantities
   int parameters = 0;
   std::vector<int> fixed_parameters;  ///< of `variables`, those that a constraint holds still
+  std::span<const launch::MoveTraits> moves = catalogue_traits();
   bool has_proposal = false;
   bool has_single = false;
   bool runs_on_cpu = true;
@@ -46,8 +50,7 @@ struct TargetInfo {
 };
 
 struct KernelRequest {
-  u32 always = 0;  ///< launch::Feature bits
-  u32 maybe = 0;
+  launch::Recipe recipe;
   Precision precision = Precision::double_;
   bool with_jacobian = true;
 };

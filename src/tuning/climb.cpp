@@ -34,7 +34,7 @@ bool learn_from_displacements(const Snapshots& window, Component& shape) {
     for (const double z : direction) length2 += z * z;
     if (!std::isnormal(length2)) continue;
     ++moved;
-    risen += change(d + 1) > 0 ? 1 : 0;
+    risen += change(window.columns.log_density()) > 0 ? 1 : 0;
     double* entry = scatter.data();
     for (int i = 0; i < d; ++i) {
       const double scaled = direction[i] * d / length2;

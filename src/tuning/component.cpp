@@ -2,6 +2,8 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
+#include <manychain/detail/core/t_mixture.hpp>
+#include <manychain/error.hpp>
 #include <numbers>
 
 namespace manychain::detail {
@@ -45,10 +47,32 @@ Component::Component(int dimension) : dimension_(dimension), values_(layout().si
     values_[layout().factor() + diagonal_index(layout(), i)] = 1;
     values_[layout().inverse() + diagonal_index(layout(), i)] = 1;
   }
-  values_[Layout::log2_tail] =
-      (std::log(Layout::tail_weight / (1 - Layout::tail_weight)) +
-       log_t_normaliser(1, 2, dimension) - log_t_normaliser(8, 1, dimension)) /
-      std::numbers::ln2;
+  namespace t = core::t_mixture;
+  values_[Layout::log2_tail] = (std::log(t::tail_weight / (1 - t::tail_weight)) +
+                                log_t_normaliser(t::tail_degrees, t::tail_width, dimension) -
+                                log_t_normaliser(t::body_degrees, 1, dimension)) /
+                               std::numbers::ln2;
+}
+
+Component::Component(const ComponentState& state) : Component(static_cast<int>(state.mean.size())) {
+  if (std::ssize(state.factor) != layout().matrix_size() ||
+      state.inverse.size() != state.factor.size()) {
+    throw InputError("its tuned proposal has matrices of the wrong size");
+  }
+  weight = state.weight;
+  log_scale_ = state.log_scale;
+  std::ranges::copy(state.mean, values_.begin() + Layout::mean);
+  std::ranges::copy(state.factor, values_.begin() + layout().factor());
+  std::ranges::copy(state.inverse, values_.begin() + layout().inverse());
+}
+
+ComponentState Component::state() const {
+  const auto from = [&](int offset) { return values_.begin() + offset; };
+  return {.weight = weight,
+          .log_scale = log_scale_,
+          .mean = {from(Layout::mean), from(layout().factor())},
+          .factor = {from(layout().factor()), from(layout().inverse())},
+          .inverse = {from(layout().inverse()), values_.end()}};
 }
 
 double Component::marginal_sd(int j) const {
@@ -123,11 +147,17 @@ bool has_spectrum_within(Layout layout, std::span<const double> matrix, double l
   return exceeds(1, low) && exceeds(-1, high);
 }
 
-double floored_weight(const Mixture& mixture, std::size_t k) {
-  return 0.9 * mixture[k].weight + 0.1 / static_cast<double>(mixture.size());
+const Component& heaviest(const Mixture& mixture) {
+  return *std::ranges::max_element(mixture, {}, &Component::weight);
 }
 
-void pack(const Mixture& mixture, std::vector<double>& record) {
+double floored_weight(const Mixture& mixture, std::size_t k) {
+  constexpr double shared_equally = 0.1;  // so it costs at most a tenth of the acceptance rate
+  return (1 - shared_equally) * mixture[k].weight +
+         shared_equally / static_cast<double>(mixture.size());
+}
+
+void pack_mixture(const Mixture& mixture, std::vector<double>& record) {
   double largest = -HUGE_VAL, cumulative = 0;
   for (const Component& component : mixture) largest = std::max(largest, component.log_scale());
   for (std::size_t k = 0; k < mixture.size(); ++k) {

@@ -1,12 +1,17 @@
 #pragma once
 
-#include <manychain/detail/core/launch.hpp>
+#include <manychain/detail/core/layout.hpp>
 #include <span>
 #include <vector>
 
-#include "support/archive.hpp"
-
 namespace manychain::detail {
+
+/// What defines a Component. The matrices are packed as in launch::ComponentLayout.
+struct ComponentState {
+  double weight = 1;
+  double log_scale = 0;
+  std::vector<double> mean, factor, inverse;
+};
 
 /// The location and shape of one part of a tuned proposal, laid out as a kernel reads it.
 class Component {
@@ -16,9 +21,12 @@ class Component {
   Component() = default;
   /// At the origin, with the identity as its factor L.
   explicit Component(int dimension);
+  /// Throws InputError if the sizes do not agree.
+  explicit Component(const ComponentState& state);
 
+  [[nodiscard]] ComponentState state() const;
   [[nodiscard]] launch::ComponentLayout layout() const {
-    return {dimension_, dimension_ <= launch::max_dense_dimension};
+    return launch::ComponentLayout::of(dimension_);
   }
   /// Its density there lacks the weight and the determinant; see `log_scale`.
   [[nodiscard]] const double* values() const { return values_.data(); }
@@ -41,8 +49,6 @@ class Component {
   void reshape(std::span<const double> covariance);
   void rescale(double factor);
 
-  void archive(Archive& fields) { fields(weight, dimension_, log_scale_, values_); }
-
  private:
   int dimension_ = 0;
   double log_scale_ = 0;
@@ -60,10 +66,12 @@ bool has_spectrum_within(launch::ComponentLayout layout, std::span<const double>
 
 using Mixture = std::vector<Component>;
 
+const Component& heaviest(const Mixture& mixture);
+
 /// The weights that are used: each component keeps a share, so that no mode is left out.
 double floored_weight(const Mixture& mixture, std::size_t k);
 
 /// Appends the mixture as a kernel reads it.
-void pack(const Mixture& mixture, std::vector<double>& record);
+void pack_mixture(const Mixture& mixture, std::vector<double>& record);
 
 }  // namespace manychain::detail

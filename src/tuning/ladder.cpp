@@ -25,50 +25,50 @@ constexpr double largest_correction = 4;
 }  // namespace
 
 Ladder::Ladder(int rungs, std::span<const double> centre, std::span<const double> sd)
-    : reference_(centre.begin(), centre.end()) {
+    : reference(centre.begin(), centre.end()) {
   double log_sd = 0;
   for (const double value : sd) log_sd += std::log(value) / static_cast<double>(sd.size());
   const double widening =
       std::clamp(reference_sd * std::exp(-log_sd), least_widening, most_widening);
-  for (const double value : sd) reference_.push_back(1 / (widening * value));
-  log_floor_ = -2 * std::log(widening);
+  for (const double value : sd) reference.push_back(1 / (widening * value));
+  log_floor = -2 * std::log(widening);
   for (int rung = 0; rung < rungs; ++rung) {
-    levels_.push_back(log_floor_ * rung / (rungs - 1));
-    log_scales_.push_back(-0.5 * levels_.back());
+    levels.push_back(log_floor * rung / (rungs - 1));
+    log_scales.push_back(-0.5 * levels.back());
   }
 }
 
 void Ladder::tune(std::span<const double> swap_rates, std::span<const double> acceptance,
                   double best_acceptance) {
-  const std::size_t rungs = levels_.size();
+  const std::size_t rungs = levels.size();
   std::vector<double> barrier(rungs);
   for (std::size_t rung = 1; rung < rungs; ++rung) {
     barrier[rung] = barrier[rung - 1] + std::max(least_rejection, 1 - swap_rates[rung - 1]);
-    log_scales_[rung] += std::log(step_correction(acceptance[rung], best_acceptance));
+    log_scales[rung] += std::log(step_correction(acceptance[rung], best_acceptance));
   }
-  const std::vector<double> levels = levels_, log_scales = log_scales_;
+  const std::vector<double> old_levels = levels, old_log_scales = log_scales;
   for (std::size_t rung = 1, below = 0; rung + 1 < rungs; ++rung) {
     const double wanted =
         barrier.back() * static_cast<double>(rung) / static_cast<double>(rungs - 1);
     while (barrier[below + 1] < wanted) ++below;
     const double part = (wanted - barrier[below]) / (barrier[below + 1] - barrier[below]);
-    levels_[rung] = std::lerp(levels[below], levels[below + 1], part);
-    log_scales_[rung] = std::lerp(log_scales[below], log_scales[below + 1], part);
+    levels[rung] = std::lerp(old_levels[below], old_levels[below + 1], part);
+    log_scales[rung] = std::lerp(old_log_scales[below], old_log_scales[below + 1], part);
   }
 }
 
 std::vector<double> Ladder::inverse_temperatures() const {
   std::vector<double> betas;
-  const double floor = std::exp(log_floor_);
-  for (const double level : levels_) betas.push_back((std::exp(level) - floor) / (1 - floor));
+  const double floor = std::exp(log_floor);
+  for (const double level : levels) betas.push_back((std::exp(level) - floor) / (1 - floor));
   if (!betas.empty()) betas.back() = 0;
   return betas;
 }
 
 std::vector<double> Ladder::record() const {
-  std::vector<double> values = reference_;
+  std::vector<double> values = reference;
   for (std::size_t rung = 0; const double beta : inverse_temperatures()) {
-    values.insert(values.end(), {beta, std::exp(log_scales_[rung++])});
+    values.insert(values.end(), {beta, std::exp(log_scales[rung++])});
   }
   return values;
 }

@@ -3,13 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "support/archive.hpp"
-
 namespace manychain::detail {
 
 /// The temperatures of parallel tempering, with the Gaussian reference at their hot end.
-class Ladder {
- public:
+struct Ladder {
   Ladder() = default;
   /// For a target whose known mode has this centre and these sds.
   Ladder(int rungs, std::span<const double> centre, std::span<const double> sd);
@@ -19,19 +16,16 @@ class Ladder {
   void tune(std::span<const double> swap_rates, std::span<const double> acceptance,
             double best_acceptance);
 
-  [[nodiscard]] bool empty() const { return levels_.empty(); }
+  [[nodiscard]] bool empty() const { return levels.empty(); }
   [[nodiscard]] std::vector<double> inverse_temperatures() const;
-  /// As launch::Job::ladder.
+  /// As launch::LadderLayout.
   [[nodiscard]] std::vector<double> record() const;
 
-  void archive(Archive& fields) { fields(reference_, log_floor_, levels_, log_scales_); }
-
- private:
-  std::vector<double> reference_;  ///< centre, then reciprocal widths
+  std::vector<double> reference;  ///< centre, then reciprocal widths
   /// A rung's level is the log of its precision over the target's, were the target Gaussian: from
   /// 0 down to this.
-  double log_floor_ = 0;
-  std::vector<double> levels_, log_scales_;
+  double log_floor = 0;
+  std::vector<double> levels, log_scales;
 };
 
 /// The factor on a random walk's step that takes its acceptance rate from `seen` to `wanted`.

@@ -55,7 +55,7 @@ MixtureFit::MixtureFit(const Snapshots& window, int dimension)
     std::fill(row(index).data() + count_, row(index).data() + stride_, 0);
   }
   for (int j = 0; j < dimension; ++j)
-    std::ranges::copy(window.column(j), row(row_count + j).begin());
+    std::ranges::copy(window.coordinate(j).all, row(row_count + j).begin());
 }
 
 MixtureFit::Row MixtureFit::row(int index) const {
@@ -81,7 +81,7 @@ void MixtureFit::evaluate(const Mixture& mixture) {
 /// Weighing by target over mixture pulls components into the tails, where a chain would otherwise
 /// stick.
 void MixtureFit::weigh_by_excess() {
-  const auto log_p = window_.column(dimension_ + 1);
+  const auto log_p = window_.log_density().all;
   const Row over = row(excess), log_mixture = row(log_q), log_weight = row(importance);
   for (int i = 0; i < count_; ++i) over[i] = log_p[i] - log_mixture[i];
   const double usual = typical(over);

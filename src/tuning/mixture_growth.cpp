@@ -79,7 +79,7 @@ Component MixtureFit::seed_component(const Component& host, int seed, bool is_un
   for (int j = 0; j < dimension_; ++j) fresh.mean()[j] = row(row_count + j)[seed];
   fresh.weight = 0;
   // The scale that the chain found for itself while climbing says how wide its mode is.
-  const auto own_scales = window_.column(dimension_);
+  const auto own_scales = window_.own_scale().all;
   if (is_uncovered) {
     fresh.rescale(std::clamp(own_scales[seed] / typical(own_scales), narrowest_mode, widest_mode));
   }

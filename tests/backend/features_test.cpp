@@ -4,7 +4,7 @@
 
 #include "on_device.hpp"
 #include "run/wave.hpp"
-#include "schedule/sampler.hpp"
+#include "schedule/sampling.hpp"
 
 namespace manychain::test {
 namespace {

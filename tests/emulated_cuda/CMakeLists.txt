@@ -9,7 +9,8 @@ endif()
 set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
 # Checks that the address sanitizer repeats, and that treble the time to compile a kernel.
 set(kernel_flags -Og -fno-sanitize=null,pointer-overflow,object-size,alignment,vptr
-    -fno-sanitize-address-use-after-scope -include ${CMAKE_CURRENT_SOURCE_DIR}/device.hpp)
+    -fno-sanitize-address-use-after-scope -DMANYCHAIN_CONTRACTS
+    -include ${CMAKE_CURRENT_SOURCE_DIR}/device.hpp)
 set(kernel_sources back_end.cu ../backend/functors.cu)
 
 manychain_test(emulated_cuda SOURCES runtime.cpp first_contact_test.cpp planted_bugs_test.cpp

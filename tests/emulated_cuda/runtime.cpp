@@ -112,8 +112,8 @@ bool has_device_addresses(const Launch& launch, unsigned jobs) {
   if (!on_device({launch.jobs, launch.target})) return false;
   for (unsigned i = 0; i < jobs && launch.jobs != nullptr; ++i) {
     const auto& job = launch.jobs[i];
-    if (!on_device({job.state, job.shifts, job.ladder, job.components, job.sinks[0].values,
-                    job.sinks[1].values})) {
+    if (!on_device({job.state, job.shifts, job.heat.ladder, job.mixture.components,
+                    job.sinks[0].values, job.sinks[1].values})) {
       return false;
     }
   }

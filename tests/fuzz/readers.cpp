@@ -11,7 +11,7 @@
 #include <map>
 #include <string>
 
-#include "run/checkpoint.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "support/atomic_file.hpp"
 
 namespace {
@@ -61,8 +61,8 @@ void fuzz_checkpoint(const std::filesystem::path& file) {
   allow_refusal([&] { decode_checkpoint(bytes); });
   // No mutation keeps its checksum, so the contents are also read without their header.
   RunState state;
-  Archive::unpack(bytes, state);
-  require(Archive::pack(decode_checkpoint(encode_checkpoint(state))) == Archive::pack(state));
+  unpack(bytes, state);
+  require(pack(decode_checkpoint(encode_checkpoint(state))) == pack(state));
 }
 
 const std::map<std::string, void (*)(const std::filesystem::path&)> readers = {

@@ -41,7 +41,7 @@ class Window {
   }
 
   [[nodiscard]] detail::Snapshots snapshots() const {
-    return {.values = values_, .draws = size_.draws, .chains = size_.chains};
+    return {.values = values_, .draws = size_.draws, .chains = size_.chains, .columns = {size_.dimension}};
   }
 
  private:

@@ -9,12 +9,16 @@
 
 namespace manychain::detail {
 
-/// Three kernels cover every move: the plain walk, the default moves, and all the rest.
+/// Three kernels cover every method: the plain walk, the default moves, and all the rest.
 struct KernelSet {
-  launch::Kernel start, plain, tuned, general;
-};
+  struct Advance {
+    launch::Recipe recipe;
+    launch::Kernel kernel;
+  };
 
-inline constexpr u32 tuned_features = launch::own_scale | launch::independence;
+  launch::Kernel start;
+  std::vector<Advance> advance;  ///< the fastest first
+};
 
 /// A functor with its type erased.
 struct CompiledFunctor {
@@ -24,10 +28,13 @@ struct CompiledFunctor {
   int derived;
   std::vector<std::string> names;
   bool has_proposal;
+  std::vector<launch::MoveTraits> moves;
   std::function<double(const double*)> on_host;  ///< empty if it can run only on a GPU
   std::array<KernelSet, 2> cpu, gpu;             ///< by Precision
 };
 
-MANYCHAIN_API Target make_functor_target(CompiledFunctor functor);
+/// Throws Error, and reads nothing of `functor`, if the caller's launch::interface_version is not
+/// the library's.
+MANYCHAIN_API Target make_functor_target(int interface_version, const CompiledFunctor& functor);
 
 }  // namespace manychain::detail

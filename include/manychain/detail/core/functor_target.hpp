@@ -13,6 +13,11 @@ concept GenericFunctor = requires(const F& f, const Scalar<double>* x) {
 };
 
 template <class F>
+concept PlainFunctor = requires(const F& f, const double* x) {
+  f.log_density(x);
+};
+
+template <class F>
 concept ProposingFunctor = requires(const F& f, KernelProposal<Scalar<double>, F::dimension>& p) {
   f.propose(p);
 };

@@ -11,9 +11,9 @@ namespace core {
 
 #ifndef __CUDA_ARCH__
 
-template <KernelTarget Target, u32 Always, u32 Maybe>
+template <KernelTarget Target, class Contents>
 void cpu_advance(const launch::Launch& launch, int job, int chain) {
-  advance<Target, Always, Maybe>(launch, launch.jobs[job], chain);
+  advance<Target, Contents>(launch, launch.jobs[job], chain);
 }
 
 template <KernelTarget Target>
@@ -89,10 +89,10 @@ class ChainByChain {
 
 // A block holds chains of one job, so the job's seed and tuning are uniform across it.
 
-template <KernelTarget Target, u32 Always, u32 Maybe>
+template <KernelTarget Target, class Contents>
 __device__ __forceinline__ void gpu_advance(const launch::Launch& launch) {
   const int chain = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (chain < launch.chains) advance<Target, Always, Maybe>(launch, launch.jobs[blockIdx.y], chain);
+  if (chain < launch.chains) advance<Target, Contents>(launch, launch.jobs[blockIdx.y], chain);
 }
 
 template <KernelTarget Target>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <manychain/detail/core/chain.hpp>
 #include <manychain/detail/core/noise.hpp>
+#include <manychain/detail/core/rows.hpp>
 
 namespace manychain {
 inline namespace MANYCHAIN_ISA {
@@ -11,26 +11,26 @@ namespace core {
 /// reference that keeps every rung proper under flat priors. One lane owns all the replicas of its
 /// chain, so swapping needs no communication.
 template <class Real, int Capacity>
-class Ladder {
+class LadderView {
  public:
-  MANYCHAIN_INLINE Ladder(const launch::Job& job, Rows<Real> rows, launch::Layout layout)
-      : values_(job.ladder), rows_(rows), layout_(layout) {}
+  MANYCHAIN_INLINE LadderView(const launch::Job& job, Rows<Real> rows, launch::Layout layout)
+      : values_(job.heat.ladder), rows_(rows), layout_(layout) {}
 
   [[nodiscard]] MANYCHAIN_INLINE double beta(int rung) const {
-    return values_[2 * (layout_.dimension + rung)];
+    return values_[offsets().beta(rung)];
   }
-  [[nodiscard]] MANYCHAIN_INLINE double scale(int rung) const {
-    return values_[2 * (layout_.dimension + rung) + 1];
+  [[nodiscard]] MANYCHAIN_INLINE double step_factor(int rung) const {
+    return values_[offsets().step_factor(rung)];
   }
   [[nodiscard]] MANYCHAIN_INLINE double inverse_width(int j) const {
-    return values_[layout_.dimension + j];
+    return values_[offsets().inverse_width(j)];
   }
 
   template <class Coordinate>
   MANYCHAIN_INLINE Real log_reference(Coordinate x) const {
     Real squares = 0;
     each<Capacity>(layout_.dimension, [&](int j) MANYCHAIN_LAMBDA {
-      squares += square((x(j) - values_[j]) * inverse_width(j));
+      squares += square((x(j) - values_[launch::LadderLayout::centre(j)]) * inverse_width(j));
     });
     return -0.5 * squares;
   }
@@ -39,19 +39,18 @@ class Ladder {
   MANYCHAIN_INLINE void begin_segment(bool copy_cold_replica) const {
     for (int rung = 0; rung < layout_.rungs; ++rung) {
       const int first = layout_.position(rung);
-      if (copy_cold_replica) rows_.copy(0, first, layout_.dimension + 1);
-      rows_.set(layout_.replica(rung),
+      if (copy_cold_replica) rows_.copy(layout_.position(0), first, layout_.replica_rows());
+      rows_.set(layout_.log_reference(rung),
                 log_reference([&](int j) MANYCHAIN_LAMBDA { return rows_.get(first + j); }));
     }
   }
 
   /// Even pairs on even sweeps, odd on odd: the non-reversible scheme of Syed et al. (2022).
   MANYCHAIN_INLINE void swap(const Philox<WordsOf<Real>>& philox, u32 segment, int sweep) const {
-    const int d = layout_.dimension;
     for (int cold = sweep % 2; cold + 1 < layout_.rungs; cold += 2) {
       const int hot = cold + 1;
       const auto excess = [&](int rung) MANYCHAIN_LAMBDA {
-        return rows_.get(layout_.position(rung) + d) - rows_.get(layout_.replica(rung));
+        return rows_.get(layout_.log_density(rung)) - rows_.get(layout_.log_reference(rung));
       };
       const auto word = Stream<Real>(philox, segment, cold)(sweep, for_swapping).word[0];
       const auto swapped = from_floats<Real>(Noise<Real>::log_uniform(word)) <
@@ -63,17 +62,21 @@ class Ladder {
           rows_.set(b + i, select(swapped, from_a, from_b));
         }
       };
-      exchange(layout_.position(cold), layout_.position(hot), d + 1);
-      exchange(layout_.replica(cold), layout_.replica(hot), 2);
-      rows_.add(layout_.rung_counters(cold) + 1, Real(swapped));
+      exchange(layout_.position(cold), layout_.position(hot), layout_.replica_rows());
+      exchange(layout_.log_reference(cold), layout_.log_reference(hot), 2);
+      rows_.add(layout_.counter(launch::swaps_with_hotter(cold)), Real(swapped));
     }
-    const int coldest_label = layout_.replica(0) + 1;
+    const int coldest_label = layout_.has_been_hottest(0);
     rows_.add(layout_.counter(launch::round_trips), rows_.get(coldest_label));
     rows_.set(coldest_label, Real(0));
-    rows_.set(layout_.replica(layout_.rungs - 1) + 1, Real(1));
+    rows_.set(layout_.has_been_hottest(layout_.rungs - 1), Real(1));
   }
 
  private:
+  [[nodiscard]] MANYCHAIN_INLINE launch::LadderLayout offsets() const {
+    return {layout_.dimension};
+  }
+
   const double* values_;
   Rows<Real> rows_;
   launch::Layout layout_;

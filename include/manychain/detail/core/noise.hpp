@@ -105,6 +105,24 @@ struct Noise {
   }
 };
 
+/// Fills z with standard normals that are fit for a move with a Hastings term.
+template <int Capacity, class Real>
+MANYCHAIN_INLINE void fine_normals(const Stream<Real>& stream, u32 step, int count, Real* z) {
+  using N = Noise<Real>;
+  // The blocks after the first, which a walk in a low dimension shares between steps.
+  each<(Capacity + 3) / 4, rolled_on_cpu(Capacity)>((count + 3) / 4, [&](int b) MANYCHAIN_LAMBDA {
+    const auto block = stream(step, for_proposals + 1 + b);
+    const FloatsOf<Real> radii[2] = {N::fine_radius(block.word[0]), N::fine_radius(block.word[2])};
+    each<2>(2, [&](int i) MANYCHAIN_LAMBDA {
+      const int j = 4 * b + 2 * i;
+      if (j >= count) return;
+      const auto pair = N::fine_pair(block.word[2 * i + 1], radii[i]);
+      z[j] = from_floats<Real>(pair.first);
+      if (j + 1 < count) z[j + 1] = from_floats<Real>(pair.second);
+    });
+  });
+}
+
 /// `values[index]`, without making a GPU keep them in memory.
 template <int N, class T>
 MANYCHAIN_INLINE T pick(const T* values, int index) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <manychain/detail/core/chain.hpp>
+#include <manychain/detail/core/kernel_target.hpp>
+#include <manychain/detail/core/rows.hpp>
 
 // What a kernel keeps of its draws: running sums of all of them, and copies of a few.
 namespace manychain {
@@ -86,13 +87,15 @@ MANYCHAIN_INLINE void write_draw(const Target& target, Rows<typename Target::Rea
   const int d = layout.dimension;
   Buffer<Real, Target::capacity> x;
   each<Target::capacity>(d, [&](int j) MANYCHAIN_LAMBDA { write(j, x.at[j] = rows.get(j)); });
-  write(d, rows.get(layout.scale()));
-  write(d + 1, rows.get(d));
-  if (sink.end_column <= d + 2) return;
+  const launch::Columns columns{d};
+  write(columns.own_scale(), rows.get(layout.own_scale()));
+  write(columns.log_density(), rows.get(layout.log_density(0)));
+  if (sink.end_column <= columns.variable(0)) return;
   Buffer<Real, Target::variable_capacity> variables;
   target.emit(x.at, variables.at);
-  each<Target::variable_capacity>(
-      layout.variables, [&](int i) MANYCHAIN_LAMBDA { write(d + 2 + i, variables.at[i]); });
+  each<Target::variable_capacity>(layout.variables, [&](int i) MANYCHAIN_LAMBDA {
+    write(columns.variable(i), variables.at[i]);
+  });
 }
 
 }  // namespace core

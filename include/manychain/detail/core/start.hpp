@@ -7,27 +7,45 @@ namespace manychain {
 inline namespace MANYCHAIN_ISA {
 namespace core {
 
-/// Default starts are uniform on (-2, 2), and every fourth on (-10, 10) to find distant modes.
-/// When those fail, later attempts go through radii from 1/128 to 2^17.
+/// docs/random-numbers.md gives the same rules as a table.
+struct StartRule {
+  static constexpr double usual_radius = 2;  ///< Stan's
+  /// One start in four is wide, to find distant modes, in the first few attempts.
+  static constexpr double wide_radius = 10;
+  static constexpr u32 kinds = 4, wide_kind = 3, scout_kind = 1;
+  static constexpr int wide_attempts = 8;
+  /// When this many have failed, attempts go through the radii from 2^-7 to 2^17.
+  static constexpr int usual_attempts = 64, swept_radii = 25;
+  static constexpr double smallest_radius = 0x1p-7;
+  /// A scout's coordinate is far out with probability (scout_odds / 512) / d.
+  static constexpr double scout_radius = 30;
+  static constexpr u32 scout_odds = 640, scout_bits = 511;
+};
+
 template <class Real>
 MANYCHAIN_INLINE Real start_radius(const launch::Job& job, WordsOf<Real> start, int attempt) {
   using Floats = FloatsOf<Real>;
-  if (job.radius > 0) return job.radius;
-  if (attempt >= 64) return static_cast<double>(1 << (attempt % 25)) / 128;
-  if (attempt >= 8) return 2;
-  return from_floats<Real>((start & 3U) == 3U ? native::splat<Floats>(10)
-                                              : native::splat<Floats>(2));
+  if (job.start.radius > 0) return job.start.radius;
+  if (attempt >= StartRule::usual_attempts) {
+    return (1 << (attempt % StartRule::swept_radii)) * StartRule::smallest_radius;
+  }
+  if (attempt >= StartRule::wide_attempts) return StartRule::usual_radius;
+  return from_floats<Real>(start % StartRule::kinds == StartRule::wide_kind
+                               ? native::splat<Floats>(StartRule::wide_radius)
+                               : native::splat<Floats>(StartRule::usual_radius));
 }
 
 /// A start that is far out in every coordinate falls to the widest mode. So with a move that can
-/// drain stragglers, another chain in four starts up to 30 out, but in about one coordinate only.
+/// bring stragglers in, another chain in four starts further out, but in about one coordinate only.
 template <class Real>
 MANYCHAIN_INLINE Real scout_radius(Real usual, WordsOf<Real> start, WordsOf<Real> word, int d) {
   using Floats = FloatsOf<Real>;
   const Floats unpicked = native::splat<Floats>(0);
-  const Floats picked =
-      (word & 511U) * static_cast<u32>(d) < 640U ? native::splat<Floats>(30) : unpicked;
-  return max(usual, from_floats<Real>((start & 3U) == 1U ? picked : unpicked));
+  const Floats picked = (word & StartRule::scout_bits) * static_cast<u32>(d) < StartRule::scout_odds
+                            ? native::splat<Floats>(StartRule::scout_radius)
+                            : unpicked;
+  return max(usual, from_floats<Real>(
+                        start % StartRule::kinds == StartRule::scout_kind ? picked : unpicked));
 }
 
 /// Makes attempts `begin` to `end` at a start with a finite log-density. Chains that share a
@@ -36,20 +54,19 @@ template <KernelTarget Target>
 MANYCHAIN_INLINE void start(const launch::Launch& launch, const launch::Job& job, int chain) {
   using Real = typename Target::Real;
   const Target target(launch, job, chain);
-  const launch::Layout layout{target.dimension(), target.variables(), launch.layout.rungs,
-                              launch.layout.marks};
+  const launch::Layout layout = layout_of(target, launch);
   const Rows<Real> rows(launch, job, chain);
   const int d = layout.dimension, fault = layout.counter(launch::fault);
-  const u32 shared = job.chains_per_start;
+  const u32 shared = job.start.chains_per_start;
   const auto start = lane_words<Real>(
       [&](int lane) MANYCHAIN_LAMBDA { return (job.first_chain + chain + lane) / shared; });
   const Philox<WordsOf<Real>> philox(job.seed, start * shared);
   const Stream<Real> stream(philox, job.segment, 0);
   if (job.begin == 0) {
-    rows.clear(0, job.start_is_given != 0 ? layout.evidence() : layout.sums());
+    rows.clear(0, job.start.is_given ? layout.given_start() : layout.sums());
     rows.clear(layout.sums(), layout.rows());
     rows.set(fault, Real(launch::no_start));
-    rows.set(layout.scale(), Real(job.scale));
+    rows.set(layout.own_scale(), Real(job.step_size));
   }
 
   Buffer<Real, Target::capacity> x;
@@ -60,10 +77,10 @@ MANYCHAIN_INLINE void start(const launch::Launch& launch, const launch::Job& job
     for (int j = 0; j < d; ++j) {
       const auto word = pick<4>(stream(attempt, for_proposals + j / 4).word, j % 4);
       const Real reach =
-          attempt == 0 && job.explores != 0 ? scout_radius(radius, start, word, d) : radius;
+          attempt == 0 && job.start.sends_scouts ? scout_radius(radius, start, word, d) : radius;
       Real value = reach * (2.0 * from_floats<Real>(Noise<Real>::uniform(word)) - 1.0);
-      if (job.start_is_given != 0) {
-        const Real given = rows.get(layout.evidence() + j);
+      if (job.start.is_given) {
+        const Real given = rows.get(layout.given_start() + j);
         value = select(given > -infinity, given, value);
       }
       rows.set_where(pending, j, value);
@@ -71,7 +88,7 @@ MANYCHAIN_INLINE void start(const launch::Launch& launch, const launch::Job& job
     each<Target::capacity>(d, [&](int j) MANYCHAIN_LAMBDA { x.at[j] = rows.get(j); });
     const Real log_density = target.log_density(x.at, 0);
     if (Target::is_deferred && launch.only_propose != 0) return;
-    rows.set_where(pending, d, log_density);
+    rows.set_where(pending, layout.log_density(0), log_density);
     rows.set_where(pending && log_density > -infinity, fault,
                    select(log_density == infinity, launch::infinite_density, launch::no_fault));
   }

@@ -3,6 +3,12 @@
 // What comes after a model file, which is in namespace manychain::model::user, in its kernel.
 namespace manychain::model {
 
+struct ModelContents {
+  using Moves = core::Catalogue;
+  static constexpr launch::Recipe recipe{
+      .moves = table::moves, .always = {table::always}, .possible = {table::possible}};
+};
+
 /// The same function gives the log-density and the variables. Once it is inlined, the compiler
 /// removes from each use what only the other needs.
 class ModelTarget {
@@ -73,8 +79,7 @@ class ModelTarget {
 extern "C" __global__ void __launch_bounds__(manychain::launch::max_block_size)
     manychain_advance(const manychain::launch::Launch launch) {
   namespace model = manychain::model;
-  manychain::core::gpu_advance<model::ModelTarget, model::table::always, model::table::maybe>(
-      launch);
+  manychain::core::gpu_advance<model::ModelTarget, model::ModelContents>(launch);
 }
 
 extern "C" __global__ void manychain_start(const manychain::launch::Launch launch) {
@@ -86,8 +91,8 @@ extern "C" __global__ void manychain_start(const manychain::launch::Launch launc
 namespace manychain::model {
 
 // A proposal that may branch needs its own random stream, so there the sampler is scalar too.
-using CpuTarget = core::Either<branches && (table::always & launch::custom) == 0,
-                               core::ChainByChain<ModelTarget>, ModelTarget>;
+inline constexpr bool proposes = (table::moves & ~core::Catalogue::suiting(false)) != 0;
+using CpuTarget = core::Either<branches && !proposes, core::ChainByChain<ModelTarget>, ModelTarget>;
 
 }  // namespace manychain::model
 
@@ -100,8 +105,7 @@ const int manychain_width = manychain::model::CpuTarget::Real::width;
 [[gnu::flatten]] void manychain_advance(const manychain::launch::Launch& launch, int job,
                                         int chain) {
   namespace model = manychain::model;
-  manychain::core::cpu_advance<model::CpuTarget, model::table::always, model::table::maybe>(
-      launch, job, chain);
+  manychain::core::cpu_advance<model::CpuTarget, model::ModelContents>(launch, job, chain);
 }
 
 [[gnu::flatten]] void manychain_start(const manychain::launch::Launch& launch, int job, int chain) {

@@ -1,0 +1,1 @@
+manychain_component(checkpoint SOURCES checkpoint.cpp version_1.cpp)

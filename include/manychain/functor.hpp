@@ -115,7 +115,7 @@ Target make_target_with(const F& functor) {
   compiled.dimension = F::dimension;
   compiled.derived = core::derived_count<F>();
   compiled.has_proposal = core::ProposingFunctor<F>;
-  compiled.moves.assign(std::begin(Moves::traits), std::end(Moves::traits));
+  compiled.moves.assign(Moves::traits, Moves::traits + Moves::count);
   if constexpr (requires { functor.names(); }) {
     for (const auto& name : functor.names()) compiled.names.emplace_back(name);
   }

@@ -1,5 +1,6 @@
 #include <manychain/manychain.hpp>
 
+#include "../../examples/moves/crank_nicolson.hpp"
 #include "functors.hpp"
 
 namespace manychain::test {
@@ -55,26 +56,44 @@ struct Normal {
 /// As make_target, less the two kernels that take longest to build.
 template <class F>
 Target with_plain_kernel() {
-  detail::CompiledFunctor compiled{};
-  compiled.bytes.assign(1, '\0');
-  compiled.dimension = F::dimension;
-#ifndef __CUDA_ARCH__
-  using OnCpu = core::FunctorTarget<F, Packet<double>>;
-#ifndef MANYCHAIN_EMULATED_CUDA
-  compiled.cpu[0].start = {core::cpu_start<OnCpu>, OnCpu::Real::width};
-  compiled.cpu[0].plain = {core::cpu_advance<OnCpu, 0, 0>, OnCpu::Real::width};
-#else
-  static_assert(core::KernelTarget<OnCpu>);
-#endif
-#endif
-#ifdef MANYCHAIN_FUNCTOR_HAS_GPU
-  const auto kernel = [](void (*function)(launch::Launch)) {
-    return launch::Kernel{nullptr, 1, launch::queue_kernel, reinterpret_cast<void*>(function)};
+  return make_target_with<core::Catalogue, core::PlainWalkContents>(F{});
+}
+
+struct NamedCustom : core::CrankNicolson {
+  static constexpr launch::MoveTraits traits{.name = "custom",
+                                             .rows = core::CrankNicolson::traits.rows};
+};
+
+struct WithoutHastingsTerm : core::CrankNicolson {
+  template <class R>
+  struct For : core::CrankNicolson::For<R> {
+    MANYCHAIN_INLINE typename R::Real propose(const R& replica, core::Turn turn) {
+      core::CrankNicolson::For<R>::propose(replica, turn);
+      return 0;
+    }
   };
-  compiled.gpu[0].start = kernel(detail::start_functor<F, double>);
-  compiled.gpu[0].plain = kernel(detail::advance_functor<F, double, 0, 0>);
-#endif
-  return detail::make_functor_target(std::move(compiled));
+};
+
+struct Evaluating : core::CrankNicolson {
+  template <class R>
+  struct For : core::CrankNicolson::For<R> {
+    MANYCHAIN_INLINE core::Candidate<typename R::Real> propose(const R& replica, core::Turn turn) {
+      return replica.evaluated(core::CrankNicolson::For<R>::propose(replica, turn));
+    }
+  };
+};
+
+struct AddedContents {
+  using Moves = core::MoveList<core::Walk, NamedCustom, WithoutHastingsTerm, Evaluating>;
+  using Part = launch::Part;
+  static constexpr launch::Recipe recipe{
+      .moves = Moves::suiting(false) & ~(1U << launch::walk),
+      .always = {},
+      .possible = launch::Parts::of(Part::shape, Part::independence, Part::holds, Part::tempering)};
+};
+
+Target skewed_functor_with_added_moves() {
+  return make_target_with<AddedContents::Moves, AddedContents>(Skewed{});
 }
 
 Target skewed_functor(Variant variant) { return make_target(Skewed{variant}); }

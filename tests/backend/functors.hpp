@@ -21,6 +21,14 @@ struct Variant {
 /// quantity exp(x[0]). Its custom proposal drifts upwards.
 Target skewed_functor(Variant variant = {});
 
+/// The places of three moves that are not in the catalogue. `--move custom` names the first.
+struct AddedMoves {
+  static constexpr int example = 1, example_without_hastings_term = 2, example_that_evaluates = 3;
+};
+
+/// The skewed target, with those moves after the walk.
+Target skewed_functor_with_added_moves();
+
 /// A standard normal in 1, 2, 4, 8 or 10 dimensions, for the fixed Gaussian step only.
 Target normal_functor(int dimension);
 

@@ -24,7 +24,7 @@ set_target_properties(test_emulated_cuda PROPERTIES ENABLE_EXPORTS ON)
 
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
 set(compiler ${CMAKE_CXX_COMPILER} -std=c++20 -shared -fPIC -Wno-psabi ${sanitize} ${kernel_flags}
-    -isystem ${cuda_headers})
+    -isystem ${cuda_headers} -isystem ${cuda_headers}/cccl)
 list(JOIN compiler "' '" compiler)
 target_compile_definitions(test_emulated_cuda PRIVATE
   THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP "MANYCHAIN_MODULE_COMPILER=\"'${compiler}'\"")

@@ -58,11 +58,13 @@ void fuzz_draws(const std::filesystem::path& file) {
 void fuzz_checkpoint(const std::filesystem::path& file) {
   using namespace detail;
   const std::string bytes = read_file(file, "the checkpoint", SIZE_MAX);
-  allow_refusal([&] { decode_checkpoint(bytes); });
-  // No mutation keeps its checksum, so the contents are also read without their header.
-  RunState state;
-  unpack(bytes, state);
-  require(pack(decode_checkpoint(encode_checkpoint(state))) == pack(state));
+  allow_refusal([&] { StoredRun{bytes}; });
+  // No mutation keeps its checksum, so the contents are also read under a header that fits them.
+  for (std::uint32_t version = 1; version <= checkpoint_version; ++version) {
+    allow_refusal([&] { StoredRun{checkpoint_header(bytes, version) + bytes}; });
+  }
+  const std::string again = encode_part(decode_part(bytes));
+  require(encode_part(decode_part(again)) == again);
 }
 
 const std::map<std::string, void (*)(const std::filesystem::path&)> readers = {

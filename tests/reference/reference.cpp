@@ -11,7 +11,7 @@ namespace reference {
 namespace {
 
 constexpr std::uint64_t start_segment = 0, run_segment = 1;
-constexpr std::uint64_t accepting = 0, proposing = 4;
+constexpr std::uint64_t accepting = 0, choosing = 2, proposing = 4;
 
 /// Word i, counted on through the following purposes.
 std::uint32_t word(const Chain& chain, std::uint64_t segment, std::uint64_t purpose,
@@ -78,6 +78,28 @@ Transition Chain::step(const Point& from, int t) const {
   }
   const double u = uniform(word(*this, run_segment, accepting, t / 4, t % 4));
   return {to, log_density(to) - log_density(from) - std::log(u)};
+}
+
+Transition Chain::independence_step(const Mixture& mixture, const Point& from, int t) const {
+  const auto choice = [&](int i) { return word(*this, run_segment, choosing, t, i); };
+  auto component = mixture.begin();
+  for (double u = uniform(choice(0)); u > component->weight; ++component) u -= component->weight;
+  double precision = std::pow(fine_normals(choice(2), choice(3))[0], 2) / 4;
+  if (uniform(choice(1)) >= 0.05) {
+    precision = 0;
+    for (int i = 4; i < 8; ++i) precision -= std::log(uniform(choice(i))) / 4;
+  }
+  const auto normal = [&](int j) {
+    const auto own = [&](int i) { return word(*this, run_segment, proposing + 1, t, j / 2 * 2 + i); };
+    return fine_normals(own(0), own(1))[j % 2];
+  };
+  Point to = component->mean;
+  for (int i = 0, entry = 0; i < dimension; ++i) {
+    for (int j = 0; j <= i; ++j) to[i] += component->factor[entry++] * normal(j) / std::sqrt(precision);
+  }
+  const double u = uniform(word(*this, run_segment, accepting, t / 4, t % 4));
+  const double hastings = reference::log_density(mixture, from) - reference::log_density(mixture, to);
+  return {to, log_density(to) - log_density(from) + hastings - std::log(u)};
 }
 
 }  // namespace reference

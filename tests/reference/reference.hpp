@@ -5,11 +5,11 @@
 #include <functional>
 #include <vector>
 
-// Random-walk Metropolis for one chain, in double, written from docs/random-numbers.md. It shares
+#include "mixture.hpp"
+
+// Metropolis-Hastings for one chain, in double, written from docs/random-numbers.md. It shares
 // no code with the library, and its random words come from curand_init and curand.
 namespace reference {
-
-using Point = std::vector<double>;
 
 /// Four words from a position in one chain's stream.
 std::array<std::uint32_t, 4> words(std::uint64_t seed, std::uint64_t chain, std::uint64_t offset);
@@ -35,6 +35,7 @@ struct Chain {
 
   [[nodiscard]] Point start() const;
   [[nodiscard]] Transition step(const Point& from, int t) const;
+  [[nodiscard]] Transition independence_step(const Mixture& mixture, const Point& from, int t) const;
 };
 
 }  // namespace reference

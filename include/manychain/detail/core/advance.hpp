@@ -99,7 +99,7 @@ MANYCHAIN_INLINE void advance(const launch::Launch& launch, const launch::Job& j
 
   // The inner loop runs undisturbed up to the next stored draw or swap.
   for (int t = job.begin; t < job.end;) {
-    const i64 draws[2] = {next_draw(job.sinks[0], chain, t), next_draw(job.sinks[1], chain, t)};
+    const i64 draws[2] = {next_draw<Real>(job.sinks[0], chain, t), next_draw<Real>(job.sinks[1], chain, t)};
     i64 last = is_tempered ? t | (launch::cycle - 1) : job.end - 1;
     last = job.end - 1 < last ? job.end - 1 : last;
     last = draws[0] < last ? draws[0] : last;

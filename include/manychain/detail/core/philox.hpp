@@ -2,7 +2,7 @@
 
 #include <manychain/detail/lanes/convert.hpp>
 
-#ifdef __CUDA_ARCH__
+#ifdef MANYCHAIN_GPU_CODE
 #include <curand_philox4x32_x.h>
 #endif
 
@@ -20,7 +20,7 @@ struct Block {
 template <class Words>
 class Philox;
 
-#ifdef __CUDA_ARCH__
+#ifdef MANYCHAIN_GPU_CODE
 
 template <>
 class Philox<u32> {
@@ -38,7 +38,9 @@ class Philox<u32> {
   u32 chain_;
 };
 
-#else
+#endif
+
+#ifndef __CUDA_ARCH__
 
 /// Each word sits in the low half of a 64-bit lane, where the multiplier wants it; the high
 /// halves are ignored. So a vector of chains is worked as two, the even and the odd lanes.

@@ -52,10 +52,11 @@ class RunningSums {
 
 /// The first step from `step` on after which the sink takes a draw of this chain or, on a GPU,
 /// of any in its block: the compiler then knows that a whole warp takes the same steps.
+template <class Real>
 MANYCHAIN_INLINE i64 next_draw(const launch::Sink& sink, int chain, int step) {
   constexpr i64 never = 1LL << 32;
-#ifdef __CUDA_ARCH__
-  chain = static_cast<int>(blockIdx.x * blockDim.x);
+#ifdef MANYCHAIN_GPU_CODE
+  if (Real::width == 1) chain = static_cast<int>(blockIdx.x * blockDim.x);
 #endif
   if (chain >= sink.chains) return never;
   const u32 index =

@@ -10,6 +10,10 @@
 #endif
 #define MANYCHAIN_INLINE MANYCHAIN_HD inline __attribute__((always_inline))
 #define MANYCHAIN_LAMBDA __attribute__((always_inline))
+// Code for a GPU that the emulator runs too. What only a card can run is under __CUDA_ARCH__.
+#if defined(__CUDA_ARCH__) || defined(MANYCHAIN_EMULATED_CUDA)
+#define MANYCHAIN_GPU_CODE
+#endif
 // A function that is called, with everything inlined into it. A clone would lose the second part.
 #if defined(__clang__) || defined(__CUDACC__) || defined(__CUDACC_RTC__)
 #define MANYCHAIN_APART __attribute__((noinline, flatten))
@@ -48,7 +52,7 @@ namespace core {
 
 inline constexpr double not_a_number = __builtin_bit_cast(double, 0x7FF8000000000000ULL);
 
-#if defined(__CUDA_ARCH__) || defined(MANYCHAIN_EMULATED_CUDA)
+#ifdef MANYCHAIN_GPU_CODE
 inline constexpr bool on_gpu = true;
 #else
 inline constexpr bool on_gpu = false;
@@ -79,14 +83,18 @@ using Either = typename Choice<First, A, B>::Type;
 /// registers only if every loop over it is unrolled, which is done for up to 32 `Items`.
 template <int Bound, int Items = Bound, class Body>
 MANYCHAIN_INLINE void each(int count, Body body) {
-#ifdef __CUDA_ARCH__
+#ifdef MANYCHAIN_GPU_CODE
   if constexpr (Items <= 32) {
+#ifdef __CUDA_ARCH__
 #pragma unroll
+#endif
     for (int i = 0; i < Bound; ++i) {
       if (i < count) body(i);
     }
   } else {
+#ifdef __CUDA_ARCH__
 #pragma unroll 4
+#endif
     for (int i = 0; i < count; ++i) body(i);
   }
 #else

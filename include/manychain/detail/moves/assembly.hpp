@@ -24,12 +24,13 @@ struct IfChosen : Move {
 };
 
 /// Whichever a job chooses of the moves in `List`, whose first has `Place`, that the recipe holds.
-template <class R, int Place, class List, u32 Held = (R::Contents::recipe.moves >> Place)>
+/// `Held` has a bit for each move in the list.
+template <class R, int Place, class List, u32 Held = R::Contents::recipe.moves>
 struct OneOf;
 
 template <class R, int Place, class First, class... Rest, u32 Held>
 requires(Held % 2 == 0) struct OneOf<R, Place, MoveList<First, Rest...>, Held>
-    : OneOf<R, Place + 1, MoveList<Rest...>> {
+    : OneOf<R, Place + 1, MoveList<Rest...>, Held / 2> {
 };
 
 template <class R, int Place, class First, class... Rest>
@@ -40,7 +41,7 @@ struct OneOf<R, Place, MoveList<First, Rest...>, 1> {
 template <class R, int Place, class First, class... Rest, u32 Held>
 requires(Held % 2 == 1 && Held > 1) struct OneOf<R, Place, MoveList<First, Rest...>, Held> {
   using Type = Cycle<R, IfChosen<typename First::template For<R>, Place>,
-                     typename OneOf<R, Place + 1, MoveList<Rest...>>::Type>;
+                     typename OneOf<R, Place + 1, MoveList<Rest...>, Held / 2>::Type>;
 };
 
 /// `Outer` around `Inner` if `IsHeld`, and otherwise `Inner` alone, with nothing instantiated.

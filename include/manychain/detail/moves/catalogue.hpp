@@ -9,7 +9,8 @@ namespace core {
 
 template <class... Moves>
 struct MoveList {
-  static constexpr launch::MoveTraits traits[] = {Moves::traits...};
+  static constexpr int count = sizeof...(Moves);
+  static constexpr launch::MoveTraits traits[count] = {Moves::traits...};
 
   /// A bit for each move that a target can make.
   static constexpr u32 suiting(bool has_proposal) {

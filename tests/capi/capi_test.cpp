@@ -50,6 +50,17 @@ TEST_F(CApi, ACallbackTakesEveryMove) {
   }
 }
 
+TEST_F(CApi, EachReasonHasAKind) {
+  set("steps", "20");
+  set("ess", "1e6");
+  ASSERT_TRUE(succeeds(sample()));
+  const int* kinds = nullptr;
+  size_t count = 0;
+  ASSERT_TRUE(succeeds(manychain_result_reason_kinds(result, 0, &kinds, &count)));
+  EXPECT_EQ(count, number("/reasons"));
+  EXPECT_EQ(std::count(kinds, kinds + count, MANYCHAIN_REASON_TOO_FEW_DRAWS), 1);
+}
+
 TEST_F(CApi, FilesAreWrittenAndDiagnosed) {
   const std::string stem = testing::TempDir() + "manychain-c-" + std::to_string(::getpid());
   const std::string draws_file = stem + ".csv", table = stem + "-table.csv", page = stem + ".html";

@@ -37,6 +37,7 @@ def test_a_bad_data_set_does_not_stop_or_change_the_others(manychain):
     for label in ("negative", "fraction"):
         assert not groups[label]["converged"]
         assert groups[label]["reasons"][0].startswith("bad input")
+        assert groups[label]["reason_kinds"] == ["bad input"]
     assert groups["a"]["converged"]
     assert groups["b"] == run(manychain, ["b,9"])["groups"]["b"]
 

@@ -85,6 +85,12 @@ def test_diagnose_explains_mistakes(draws, message):
         manychain.diagnose(draws)
 
 
+def test_each_reason_has_a_kind(schools, schools_data):
+    with pytest.warns(manychain.ConvergenceWarning):
+        result = manychain.sample(schools, schools_data, steps=20, ess=1e6)
+    assert result.reason_kinds == [reason.split(":")[0] for reason in result.reasons]
+
+
 def test_results_can_be_pickled(fitted, tmp_path):
     copy = pickle.loads(pickle.dumps(fitted))
     assert repr(copy) == repr(fitted)

@@ -113,6 +113,11 @@ program every_call
   call ok(answer%groups(groups))
   call ok(answer%posterior(p, groups))
   call require(p%label == 'west' .and. abs(p%variables(1)%mean - 100) < 5 * p%variables(1)%mcse_mean)
+  call ok(options%set('steps', 20))
+  call ok(options%set('ess', 1e6_dp))
+  call ok(manychain_sample(target, options, answer))
+  call ok(answer%posterior(p))
+  call require(any(p%reason_kinds == MANYCHAIN_REASON_TOO_FEW_DRAWS))
 
   call data%destroy()
   call starts%destroy()

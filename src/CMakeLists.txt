@@ -26,15 +26,17 @@ target_link_libraries(manychain_archive PUBLIC ${components})
 add_library(manychain_sealed_archive INTERFACE)
 target_link_libraries(manychain_sealed_archive INTERFACE $<LINK_ONLY:manychain_archive>)
 
+# Raise this in the first change after a release that alters a public struct or signature.
+set(abi_version 0.2)
+
 function(manychain_shared_library target public_name)
   add_library(${target} SHARED ${ARGN})
   add_library(manychain::${public_name} ALIAS ${target})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--version-script=${exports})
-  # Before version 1, a minor release may change the ABI.
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${public_name} LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    SOVERSION ${abi_version})
 endfunction()
 
 manychain_shared_library(manychain manychain)

@@ -26,6 +26,9 @@ add_subdirectory(core)
 add_subdirectory(backend)
 add_subdirectory(emulated_cuda)
 add_subdirectory(toolkit)
+add_subdirectory(verdict)
+add_subdirectory(schedule)
+add_subdirectory(checkpoint)
 add_subdirectory(capi)
 
 # The host's policy is never hot, so a build with tests checks its contracts.

@@ -6,8 +6,8 @@ namespace manychain {
 inline namespace MANYCHAIN_ISA {
 namespace core {
 
-/// The preconditioned Crank-Nicolson move, y = sqrt(1 - s^2) x + s z (Cotter et al. 2013). It leaves
-/// a standard normal invariant, so it suits a non-centred model whose data are weak.
+/// The preconditioned Crank-Nicolson move, y = sqrt(1 - s^2) x + s z (Cotter et al. 2013). It
+/// leaves a standard normal invariant, so it suits a non-centred model whose data are weak.
 struct CrankNicolson {
   static constexpr launch::MoveTraits traits{.name = "crank-nicolson", .rows = 1};
 

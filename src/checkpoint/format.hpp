@@ -110,7 +110,8 @@ MANYCHAIN_STORED(WordedReason, s.kind, s.text)
 MANYCHAIN_STORED(RoundState, s.length, s.is_pilot, s.is_last, s.was_extended_for_rhat,
                  s.hopeless_rounds, s.frozen_rounds, s.earlier_hold)
 MANYCHAIN_STORED(MeasurementState, s.marked_step, s.is_cut_short, s.batch_sums)
-MANYCHAIN_STORED(SamplingState, s.stage, s.frozen, s.round, s.measurement, s.pilot_reasons, s.pilot_was_only_short)
+MANYCHAIN_STORED(SamplingState, s.stage, s.frozen, s.round, s.measurement, s.pilot_reasons,
+                 s.pilot_was_only_short)
 MANYCHAIN_STORED(AnnealingState, s.temperature, s.first_temperature, s.stages, s.calm_stages,
                  s.origin, s.least_width, s.best_point, s.shape)
 

@@ -193,10 +193,9 @@ void read_sampling(Reader& in, const Plan& plan, const Mixture& mixture, Schedul
     shape.climb_windows = std::exchange(step.windows, 0);
     shape.calm_climb_windows = std::exchange(step.calm_windows, 0);
   }
-  sampling.pilot_was_only_short =
-      std::ranges::all_of(sampling.pilot_reasons, [](const WordedReason& reason) {
-        return reason.kind == ReasonKind::too_few_draws;
-      });
+  sampling.pilot_was_only_short = std::ranges::all_of(
+      sampling.pilot_reasons,
+      [](const WordedReason& reason) { return reason.kind == ReasonKind::too_few_draws; });
   round.is_pilot = !plan.lengths.empty() && !pilots_are_done;
   if (warm_up != WarmUp::frozen) return;
   using Now = SamplingState::Stage;

@@ -3,8 +3,8 @@
 #include <manychain/error.hpp>
 #include <manychain/run.hpp>
 
-#include "run/device_choice.hpp"
 #include "plan/plan.hpp"
+#include "run/device_choice.hpp"
 #include "support/stopwatch.hpp"
 
 namespace manychain {

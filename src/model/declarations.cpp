@@ -18,9 +18,8 @@ std::string Declarations::shape() const {
   std::string text;
   for (const Parameter& parameter : parameters) {
     const auto& declared = parameter.declaration;
-    text +=
-        pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
-                      declared.shape.rank, declared.coordinates, std::string(declared.constraint));
+    text += pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
+                 declared.shape.rank, declared.coordinates, std::string(declared.constraint));
   }
   for (const DerivedQuantity& quantity : derived) {
     text += pack(std::string(quantity.name), quantity.rank, quantity.cells);

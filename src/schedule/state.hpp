@@ -41,7 +41,7 @@ struct SamplingState {
   RoundState round;
   MeasurementState measurement;
   std::vector<WordedReason> pilot_reasons;  ///< empty unless the last pilot failed
-  bool pilot_was_only_short = false;  ///< it failed on R-hat alone
+  bool pilot_was_only_short = false;        ///< it failed on R-hat alone
 };
 
 enum class CalibrationStage { warm_up, survey, trials };

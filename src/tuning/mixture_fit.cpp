@@ -43,7 +43,7 @@ MixtureFit::MixtureFit(const Snapshots& window, int dimension)
       count_(window.points()),
       stride_((count_ + row_multiple - 1) / row_multiple * row_multiple + row_gap),
       memory_(nullptr, std::free) {
-  const launch::ComponentLayout layout{dimension, dimension <= launch::max_dense_dimension};
+  const launch::ComponentLayout layout = launch::ComponentLayout::of(dimension);
   const long rows = stride_ * (row_count + dimension);
   memory_.reset(static_cast<double*>(std::aligned_alloc(
       row_alignment,

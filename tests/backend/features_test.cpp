@@ -183,7 +183,8 @@ detail::Outcome run_in_slices(const Target& target, const Options& options,
                               detail::Backend& backend, int slice) {
   const detail::Binding binding = target.source().bind({}, 1);
   const detail::Plan plan(options, binding.only_target(), backend.kind());
-  auto schedule = std::make_unique<detail::Schedule>(plan, detail::Group{options.seed}, backend, detail::make_strategy<detail::Sampling>);
+  auto schedule = std::make_unique<detail::Schedule>(plan, detail::Group{options.seed}, backend,
+                                                     detail::make_strategy<detail::Sampling>);
   detail::Ranks alone(nullptr);
   detail::ChainStore store(backend, alone, plan, schedule->sink_size(), 1);
   const auto program = plan.target->load(backend, plan.kernel);
@@ -210,7 +211,7 @@ TEST_P(OnDevice, TheSameBitsWhereverLaunchesEnd) {
                                         {skewed_functor(), walk},
                                         {skewed_functor(), mixture},
                                         {skewed_functor(), tempered},
-{skewed_functor_with_added_moves(), added}}) {
+                                        {skewed_functor_with_added_moves(), added}}) {
     const SampleResult whole = sample(target, options);
     for (const int slice : {3, 13}) {
       const detail::Outcome cut = run_in_slices(target, options, *backend(), slice);

@@ -21,7 +21,8 @@ class FrozenChains {
                .rungs = rungs,
                .marks = 1,
                .move_rows = info.moves[move.method.move].rows};
-    program_ = binding_.only_target().load(backend, {.recipe = launch::Recipe{}.serving(move.method)});
+    program_ =
+        binding_.only_target().load(backend, {.recipe = launch::Recipe{}.serving(move.method)});
     job_.chains = static_cast<int>(starts.size()) / layout_.dimension;
     state_.resize(std::size_t{1} * job_.chains * layout_.rows());
     for (int chain = 0; chain < job_.chains; ++chain) {
@@ -33,7 +34,8 @@ class FrozenChains {
     records.insert(records.end(), move.ladder.begin(), move.ladder.end());
     detail::pack_mixture(move.mixture, records);
     job_.shifts = records_.fill<double>(records);
-    job_.heat = {.ladder = job_.shifts + layout_.channels(), .annealing_beta = 1, .fills_rungs = true};
+    job_.heat = {
+        .ladder = job_.shifts + layout_.channels(), .annealing_beta = 1, .fills_rungs = true};
     job_.mixture = {job_.heat.ladder + move.ladder.size(), static_cast<int>(move.mixture.size())};
     job_.seed = seed;
     job_.step_size = move.step_size;
@@ -94,7 +96,8 @@ inline detail::Component component_with(double weight, std::span<const double> m
   for (int i = 0; i < d; ++i) {
     for (int j = 0; j <= i; ++j) {
       double& entry = covariance.emplace_back();
-      for (int k = 0; k <= j; ++k) entry += factor[i * (i + 1) / 2 + k] * factor[j * (j + 1) / 2 + k];
+      for (int k = 0; k <= j; ++k)
+        entry += factor[i * (i + 1) / 2 + k] * factor[j * (j + 1) / 2 + k];
     }
   }
   detail::Component component(d);

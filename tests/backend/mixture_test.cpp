@@ -24,8 +24,8 @@ detail::MoveSetting independence_move() {
   return move;
 }
 
-/// Under the mixture itself as the target, every step is accepted only if the kernel's density is the
-/// documented one, and the chains then show the kernel's draws.
+/// Under the mixture itself as the target, every step is accepted only if the kernel's density is
+/// the documented one, and the chains then show the kernel's draws.
 TEST_P(OnDevice, TheMixturesDrawsFollowItsDensity) {
   constexpr int chains = 1024, steps = 32;
   Callback mixture{.parameters = {{"a"}, {"b"}, {"c"}},

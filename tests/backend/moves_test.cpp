@@ -56,8 +56,9 @@ std::vector<double> exact_starts() {
 
 /// A poor fit, so that the Hastings term has much to correct.
 detail::Mixture rough_mixture() {
-  return {component_with(0.6, std::array{0.0, 0.3, 3.2}, std::array{0.8, 0.5, 1.0, 0.1, 0.0, 0.4}),
-          component_with(0.4, std::array{-2.0, -1.0, 2.7}, std::array{1.5, 1.0, 1.2, 0.0, 0.2, 0.7})};
+  return {
+      component_with(0.6, std::array{0.0, 0.3, 3.2}, std::array{0.8, 0.5, 1.0, 0.1, 0.0, 0.4}),
+      component_with(0.4, std::array{-2.0, -1.0, 2.7}, std::array{1.5, 1.0, 1.2, 0.0, 0.2, 0.7})};
 }
 
 MoveSetting plain(launch::Method method, double step_size = 0.8) {
@@ -84,8 +85,8 @@ const launch::Method users_proposal{.move = 1};
 
 using BetweenCycles = void (*)(FrozenChains&);
 
-/// From exact draws, with a move that never adapts. Hot replicas have no exact start, so they settle
-/// first.
+/// From exact draws, with a move that never adapts. Hot replicas have no exact start, so they
+/// settle first.
 double frozen_departure(detail::Backend& backend, const Target& target, const MoveSetting& move,
                         BetweenCycles meddle = nullptr) {
   constexpr int settling_steps = 256, between_draws = launch::cycle / 2;
@@ -141,9 +142,11 @@ TEST_P(OnDevice, TheHarnessFailsSwapsThatAreAlwaysAccepted) {
     const launch::Layout& layout = chains.layout();
     for (int chain = 0; chain < harness_chains; ++chain) {
       for (int row = 0; row < layout.replica_rows(); ++row) {
-        std::swap(chains.at(chain, layout.position(0) + row), chains.at(chain, layout.position(1) + row));
+        std::swap(chains.at(chain, layout.position(0) + row),
+                  chains.at(chain, layout.position(1) + row));
       }
-      std::swap(chains.at(chain, layout.log_reference(0)), chains.at(chain, layout.log_reference(1)));
+      std::swap(chains.at(chain, layout.log_reference(0)),
+                chains.at(chain, layout.log_reference(1)));
     }
   };
   const MoveSetting move = tempered(plain(gaussian_walk));

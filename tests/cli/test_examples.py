@@ -88,3 +88,8 @@ def test_the_commands_of_a_page_run_as_written(manychain, page):
         program, *words = shlex.split(line, comments=True)
         assert program == "manychain"
         manychain(*words, status=3 if line.endswith("# exits 3") else 0)
+
+
+def test_the_manual_shows_the_example_move_that_is_tested(manychain):
+    move = (manychain.examples / "moves" / "crank_nicolson.hpp").read_text()
+    assert move in (manychain.examples.parent / "docs" / "extending.md").read_text()

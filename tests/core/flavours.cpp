@@ -1,8 +1,8 @@
 #include "flavours.hpp"
 
 #include <bit>
-#include <manychain/detail/core/chain.hpp>
 #include <manychain/detail/core/noise.hpp>
+#include <manychain/detail/core/rows.hpp>
 #include <manychain/detail/math/algebra.hpp>
 #include <manychain/detail/math/constraints.hpp>
 #include <manychain/detail/math/densities.hpp>

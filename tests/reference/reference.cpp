@@ -90,15 +90,19 @@ Transition Chain::independence_step(const Mixture& mixture, const Point& from, i
     for (int i = 4; i < 8; ++i) precision -= std::log(uniform(choice(i))) / 4;
   }
   const auto normal = [&](int j) {
-    const auto own = [&](int i) { return word(*this, run_segment, proposing + 1, t, j / 2 * 2 + i); };
+    const auto own = [&](int i) {
+      return word(*this, run_segment, proposing + 1, t, j / 2 * 2 + i);
+    };
     return fine_normals(own(0), own(1))[j % 2];
   };
   Point to = component->mean;
   for (int i = 0, entry = 0; i < dimension; ++i) {
-    for (int j = 0; j <= i; ++j) to[i] += component->factor[entry++] * normal(j) / std::sqrt(precision);
+    for (int j = 0; j <= i; ++j)
+      to[i] += component->factor[entry++] * normal(j) / std::sqrt(precision);
   }
   const double u = uniform(word(*this, run_segment, accepting, t / 4, t % 4));
-  const double hastings = reference::log_density(mixture, from) - reference::log_density(mixture, to);
+  const double hastings =
+      reference::log_density(mixture, from) - reference::log_density(mixture, to);
   return {to, log_density(to) - log_density(from) + hastings - std::log(u)};
 }
 

@@ -35,7 +35,8 @@ struct Chain {
 
   [[nodiscard]] Point start() const;
   [[nodiscard]] Transition step(const Point& from, int t) const;
-  [[nodiscard]] Transition independence_step(const Mixture& mixture, const Point& from, int t) const;
+  [[nodiscard]] Transition independence_step(const Mixture& mixture, const Point& from,
+                                             int t) const;
 };
 
 }  // namespace reference

@@ -41,7 +41,10 @@ class Window {
   }
 
   [[nodiscard]] detail::Snapshots snapshots() const {
-    return {.values = values_, .draws = size_.draws, .chains = size_.chains, .columns = {size_.dimension}};
+    return {.values = values_,
+            .draws = size_.draws,
+            .chains = size_.chains,
+            .columns = {size_.dimension}};
   }
 
  private:

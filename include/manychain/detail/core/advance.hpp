@@ -76,8 +76,9 @@ MANYCHAIN_INLINE void run_replica(const Target& target, const launch::Job& job,
 template <KernelTarget Target, class Contents>
 MANYCHAIN_INLINE void advance(const launch::Launch& launch, const launch::Job& job, int chain) {
   using Real = typename Target::Real;
-  MANYCHAIN_EXPECT(job.method.is_legal() && Contents::recipe.serves(job.method));
-  constexpr bool may_temper = Contents::recipe.possible.has(launch::Part::tempering);
+  constexpr launch::Recipe recipe = Contents::recipe;
+  MANYCHAIN_EXPECT(job.method.is_legal() && recipe.serves(job.method));
+  constexpr bool may_temper = recipe.possible.has(launch::Part::tempering);
   const Target target(launch, job, chain);
   const bool is_tempered = uses<Contents>(job.method.parts, launch::Part::tempering);
   const bool only_propose = Target::is_deferred && launch.only_propose != 0;
@@ -99,7 +100,8 @@ MANYCHAIN_INLINE void advance(const launch::Launch& launch, const launch::Job& j
 
   // The inner loop runs undisturbed up to the next stored draw or swap.
   for (int t = job.begin; t < job.end;) {
-    const i64 draws[2] = {next_draw<Real>(job.sinks[0], chain, t), next_draw<Real>(job.sinks[1], chain, t)};
+    const i64 draws[2] = {next_draw<Real>(job.sinks[0], chain, t),
+                          next_draw<Real>(job.sinks[1], chain, t)};
     i64 last = is_tempered ? t | (launch::cycle - 1) : job.end - 1;
     last = job.end - 1 < last ? job.end - 1 : last;
     last = draws[0] < last ? draws[0] : last;

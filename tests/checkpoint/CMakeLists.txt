@@ -1,0 +1,1 @@
+manychain_test(checkpoint SOURCES checkpoint_test.cpp)

@@ -1,0 +1,1 @@
+manychain_test(verdict SOURCES reducer_test.cpp rules_test.cpp)

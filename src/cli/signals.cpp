@@ -17,7 +17,7 @@ void catch_stop_signals() {
     struct sigaction action {};
     action.sa_handler = [](int) { stop_flag = true; };
     // A scheduler may send its signal twice, directly and through the launcher.
-    action.sa_flags = number == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART;
+    action.sa_flags = number == SIGINT ? static_cast<int>(SA_RESTART | SA_RESETHAND) : SA_RESTART;
     ::sigaction(number, &action, nullptr);
   }
 }

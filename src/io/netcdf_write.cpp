@@ -104,8 +104,9 @@ class GroupWriter {
           define_axis(fmt::format("{}_dim_{}", name, dimensions.size() - 2), axis.size(), &axis));
     }
     int variable = 0;
-    file_.check(MANYCHAIN_NC(nc_def_var)(group_, name.c_str(), NC_DOUBLE, dimensions.size(),
-                                         dimensions.data(), &variable));
+    file_.check(MANYCHAIN_NC(nc_def_var)(group_, name.c_str(), NC_DOUBLE,
+                                         static_cast<int>(dimensions.size()), dimensions.data(),
+                                         &variable));
     if (name != array.name) {
       file_.check(MANYCHAIN_NC(nc_put_att_text)(group_, variable, "original_name",
                                                 array.name.size(), array.name.data()));

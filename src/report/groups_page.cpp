@@ -41,7 +41,7 @@ Json spread_json(std::string_view name, std::vector<Estimate> estimates) {
     drawn.push_back(
         {i + 1, clipped(group->label, 40), variable->mean, variable->q025, variable->q975});
   }
-  const auto bins = std::clamp<std::size_t>(std::sqrt(means.size()) * 1.5, 5, 48);
+  const auto bins = static_cast<std::size_t>(std::clamp(std::sqrt(means.size()) * 1.5, 5.0, 48.0));
   return {{"name", clipped(name)}, {"histogram", histogram_json(means, bins)}, {"drawn", drawn}};
 }
 

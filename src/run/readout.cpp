@@ -61,16 +61,15 @@ int new_trace_draws(const Leg& leg) { return leg.begin == leg.end ? 0 : leg.trac
 
 }  // namespace
 
-Task Readout::chains_task(Task::Kind kind, int slot, int first_row, int per_unit,
-                          int chains) const {
+Task Readout::chains_task(Task::Kind kind, int slot, RowRange rows, int chains) const {
   const Share& share = store_.share();
   Task task{};
   task.kind = kind;
   task.from = store_.state(slot);
-  task.items_per_unit = per_unit;
-  task.items = i64{per_unit} * (kind == Task::rows ? chains : share.blocks());
+  task.items_per_unit = rows.count;
+  task.items = i64{rows.count} * (kind == Task::rows ? chains : share.blocks());
   task.reading = {.tile_rows = store_.plan().layout().rows(),
-                  .first_row = first_row,
+                  .first_row = rows.first,
                   .row_step = 1,
                   .chains = chains,
                   .block_size = kind == Task::rows ? 1 : share.block_size,
@@ -84,9 +83,9 @@ std::optional<Task> Readout::task_for(Part part, const Request& request) const {
   const auto& [slot, leg] = request;
   const auto wanted = [&](Want want) { return (request.leg->wants & want) != 0; };
   if (part == counters)
-    return chains_task(Task::counters, slot, layout.counter(0), layout.counters(), share.chains);
+    return chains_task(Task::counters, slot, {layout.counter(0), layout.counters()}, share.chains);
   if (part == channels && wanted(want_channels)) {
-    Task task = chains_task(Task::channels, slot, layout.sums(), layout.channels(), share.chains);
+    Task task = chains_task(Task::channels, slot, {layout.sums(), layout.channels()}, share.chains);
     const auto counts = [&leg = *request.leg](int spacing) -> Halves::Counts {
       const double before = recorded(leg.split_step, leg.record_every * spacing);
       return {.before = before, .after = recorded(leg.end, leg.record_every * spacing) - before};
@@ -104,12 +103,12 @@ std::optional<Task> Readout::task_for(Part part, const Request& request) const {
     return pack_sink_task(store_.trace(slot, *leg), new_trace_draws(*leg), nullptr);
   }
   if (part == chain_sums && wanted(want_chain_sums)) {
-    Task task = chains_task(Task::rows, slot, layout.sums(), layout.channels(), share.chains);
+    Task task = chains_task(Task::rows, slot, {layout.sums(), layout.channels()}, share.chains);
     task.reading.row_step = layout.sums(1) - layout.sums(0);
     return task;
   }
   if (part == positions && wanted(want_positions)) {
-    return chains_task(Task::rows, slot, 0, layout.sums(), share.among_first(inspected_chains));
+    return chains_task(Task::rows, slot, {0, layout.sums()}, share.among_first(inspected_chains));
   }
   return std::nullopt;
 }

@@ -27,8 +27,11 @@ class Readout {
     std::size_t first = 0, size = 0, outer = 0;
   };
 
-  [[nodiscard]] Task chains_task(Task::Kind kind, int slot, int first_row, int per_unit,
-                                 int chains) const;
+  struct RowRange {
+    int first, count;
+  };
+
+  [[nodiscard]] Task chains_task(Task::Kind kind, int slot, RowRange rows, int chains) const;
   [[nodiscard]] std::optional<Task> task_for(Part part, const Request& request) const;
   std::span<const double> joined(const Extent& extent);
   void read_suspect(int slot, const Leg& leg, Observation& seen);

@@ -1,6 +1,6 @@
 #include "tuning/component.hpp"
 
-#include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 #include <manychain/detail/core/t_mixture.hpp>
 #include <manychain/error.hpp>
@@ -10,20 +10,6 @@ namespace manychain::detail {
 namespace {
 
 using Layout = launch::ComponentLayout;
-
-Eigen::MatrixXd unpack_lower(int d, const double* packed) {
-  Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(d, d);
-  for (int i = 0; i < d; ++i) {
-    for (int j = 0; j <= i; ++j) matrix(i, j) = *packed++;
-  }
-  return matrix;
-}
-
-void pack_lower(const Eigen::MatrixXd& matrix, double* packed) {
-  for (int i = 0; i < matrix.rows(); ++i) {
-    for (int j = 0; j <= i; ++j) *packed++ = matrix(i, j);
-  }
-}
 
 void multiply(Layout layout, const double* matrix, const double* v, double* product) {
   for (int i = 0; i < layout.dimension; ++i) {
@@ -102,49 +88,12 @@ void Component::shift(std::span<const double> z) {
   for (int j = 0; j < dimension_; ++j) mean()[j] += offset[j];
 }
 
-void Component::reshape(std::span<const double> covariance) {
-  double* const factor = &values_[layout().factor()];
-  double* const inverse = &values_[layout().inverse()];
-  if (!layout().dense) {
-    for (int i = 0; i < dimension_; ++i) {
-      if (!(covariance[i] > 0) || std::isinf(covariance[i])) continue;
-      factor[i] *= std::sqrt(covariance[i]);
-      inverse[i] = 1 / factor[i];
-      log_scale_ -= 0.5 * std::log(covariance[i]);
-    }
-    return;
-  }
-  const Eigen::LLT<Eigen::MatrixXd> cholesky(unpack_lower(dimension_, covariance.data()));
-  if (cholesky.info() != Eigen::Success || !cholesky.matrixLLT().allFinite()) return;
-  const Eigen::MatrixXd step = cholesky.matrixL();
-  const Eigen::MatrixXd product = unpack_lower(dimension_, factor).lazyProduct(step);
-  pack_lower(product, factor);
-  Eigen::MatrixXd solved = Eigen::MatrixXd::Identity(dimension_, dimension_);
-  for (int j = 0; j < dimension_; ++j) {
-    product.triangularView<Eigen::Lower>().solveInPlace(solved.col(j));
-    log_scale_ -= std::log(step(j, j));
-  }
-  pack_lower(solved, inverse);
-}
-
 void Component::rescale(double factor) {
   for (int i = 0; i < layout().matrix_size(); ++i) {
     values_[layout().factor() + i] *= factor;
     values_[layout().inverse() + i] /= factor;
   }
   log_scale_ -= dimension_ * std::log(factor);
-}
-
-bool has_spectrum_within(Layout layout, std::span<const double> matrix, double low, double high) {
-  if (!layout.dense) {
-    return std::ranges::all_of(matrix, [&](double value) { return value > low && value < high; });
-  }
-  const auto exceeds = [&](double sign, double bound) {
-    Eigen::MatrixXd difference = sign * unpack_lower(layout.dimension, matrix.data());
-    difference.diagonal().array() -= sign * bound;
-    return Eigen::LLT<Eigen::MatrixXd>(difference).info() == Eigen::Success;
-  };
-  return exceeds(1, low) && exceeds(-1, high);
 }
 
 const Component& heaviest(const Mixture& mixture) {

@@ -128,18 +128,18 @@ TEST_F(CApi, BadSizesAreRefused) {
 }
 
 TEST_F(CApi, BadValuesAreRefused) {
-  const auto make = [&](const char* second_name, double lower, double upper, int memory) {
+  const auto make = [&](const char* second_name, std::pair<double, double> bounds, int memory) {
     const char* const names[] = {"a", second_name};
-    const double lows[] = {0, lower}, highs[] = {1, upper};
+    const double lows[] = {0, bounds.first}, highs[] = {1, bounds.second};
     return manychain_target_from_callback(normal_and_gamma, nullptr, 2, names, lows, highs, memory,
                                           target.out());
   };
   EXPECT_TRUE(fails(manychain_sample_by(target, "site", options, result.out()), "model file"));
-  EXPECT_TRUE(fails(make("a", 0, 1, 0), "named 'a'"));
-  EXPECT_TRUE(fails(make("b", 1, 1, 0), "bounds of 'b'"));
-  EXPECT_TRUE(fails(make("b", NAN, 1, 0), "bounds of 'b'"));
-  EXPECT_TRUE(fails(make("b", 0, 1, 2), "`memory` is 2"));
-  ASSERT_TRUE(succeeds(make("b", 0, 1, MANYCHAIN_DEVICE_MEMORY)));
+  EXPECT_TRUE(fails(make("a", {0, 1}, 0), "named 'a'"));
+  EXPECT_TRUE(fails(make("b", {1, 1}, 0), "bounds of 'b'"));
+  EXPECT_TRUE(fails(make("b", {NAN, 1}, 0), "bounds of 'b'"));
+  EXPECT_TRUE(fails(make("b", {0, 1}, 2), "`memory` is 2"));
+  ASSERT_TRUE(succeeds(make("b", {0, 1}, MANYCHAIN_DEVICE_MEMORY)));
   set("device", "cpu");
   EXPECT_TRUE(fails(sample(), "GPU memory"));
 

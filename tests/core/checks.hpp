@@ -81,7 +81,8 @@ inline double worst_error(const Flavour& flavour, const std::string& function,
     const Exact truth = exact({x[0], x[1], x[2], x[3]});
     const double value = flavour(function, x)[0];
     if (value == truth) continue;
-    const double error = std::abs(value - truth) / (flavour.epsilon() * (floor + std::abs(truth)));
+    const double error = static_cast<double>(std::abs(value - truth) /
+                                             (flavour.epsilon() * (floor + std::abs(truth))));
     worst = std::isnan(error) ? inf : std::max(worst, error);
   }
   return worst;

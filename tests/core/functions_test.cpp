@@ -132,7 +132,7 @@ TEST(Functions, ExpAndLogAreWithinTwoUlps) {
         const Exact truth = f.exact({x});
         if (flavour.is_single && !std::isnormal(static_cast<float>(truth))) continue;
         const double ulp = std::ldexp(flavour.epsilon(), std::ilogb(truth));
-        const double error = std::abs(flavour(f.name, {x})[0] - truth) / ulp;
+        const double error = static_cast<double>(std::abs(flavour(f.name, {x})[0] - truth) / ulp);
         worst = std::isnan(error) ? inf : std::max(worst, error);
       }
       EXPECT_LE(worst, f.epsilons);

@@ -8,8 +8,7 @@ namespace core_test {
 namespace {
 
 /// Runs with ties, outliers and huge or tiny ranges, which are what upset equal bins.
-std::vector<double> awkward_values(std::uint64_t seed, int length, int kind) {
-  std::mt19937_64 random(seed);
+std::vector<double> awkward_values(std::mt19937_64 random, int length, int kind) {
   std::vector<double> values(length);
   for (double& value : values) {
     const double z = std::cauchy_distribution()(random);
@@ -22,7 +21,7 @@ std::vector<double> awkward_values(std::uint64_t seed, int length, int kind) {
                               std::abs(z) > 50 ? inf : z};
     value = kinds.at(kind);
   }
-  if (seed % 4 == 0) std::ranges::sort(values);
+  if (random() % 4 == 0) std::ranges::sort(values);
   return values;
 }
 
@@ -30,14 +29,15 @@ TEST(Quantiles, SelectingEqualsSorting) {
   EXPECT_TRUE(rc::check([](std::uint64_t seed) {
     const int length = *rc::gen::inRange(1, *rc::gen::element(5, 300, 40000));
     std::vector<double> values =
-        awkward_values(seed, length, *rc::gen::element(0, 1, 2, 3, 4, 5, 6));
+        awkward_values(std::mt19937_64(seed), length, *rc::gen::element(0, 1, 2, 3, 4, 5, 6));
     const std::array probabilities = {0.0, 0.025, 0.5, 0.95, 1.0};
     std::array<double, 5> selected{};
     manychain::detail::select_quantiles(values, probabilities, selected.data());
     std::ranges::sort(values);
     for (int i = 0; i < 5; ++i) {
       const double position = probabilities[i] * (length - 1), fraction = std::fmod(position, 1);
-      const double low = values[std::floor(position)], high = values[std::ceil(position)];
+      const double low = values[std::lround(std::floor(position))],
+                   high = values[std::lround(std::ceil(position))];
       RC_ASSERT(selected[i] == (low == high ? low : low + fraction * (high - low)));
     }
   }));

@@ -26,7 +26,7 @@ void freeze(Draws& draws, std::size_t chain) {
 }
 
 TEST(Diagnose, FindsTheEssOfAnAutoregression) {
-  const auto result = diagnose_one(autoregressive(64, 2000, 0.5));
+  const auto result = diagnose_one(autoregressive({64, 2000}, 0.5));
   const double exact = 64 * 2000 / 3.0;
   // Sokal's sd of a windowed estimate, sqrt(2 (2 window + 1) / S), for a window of 20 lags.
   const double error = exact * std::sqrt(2 * 41.0 / (64 * 2000));
@@ -38,7 +38,7 @@ TEST(Diagnose, FindsTheEssOfAnAutoregression) {
 }
 
 TEST(Diagnose, SeesAChainThatIsShiftedOrNarrow) {
-  auto shifted = autoregressive(4, 1000, 0);
+  auto shifted = autoregressive({4, 1000}, 0);
   auto narrow = shifted;
   for (std::size_t i = 0; i < 1000; ++i) {
     shifted.values[i] += 1;
@@ -50,7 +50,7 @@ TEST(Diagnose, SeesAChainThatIsShiftedOrNarrow) {
 }
 
 TEST(Diagnose, AveragesTiedRanks) {
-  auto draws = autoregressive(8, 96, 0);
+  auto draws = autoregressive({8, 96}, 0);
   for (double& value : draws.values) value = value > 1.2816 ? 1 : 0;
   const auto result = diagnose_one(draws);
   EXPECT_NEAR(result.rhat, 1, 0.02);
@@ -62,7 +62,7 @@ TEST(Diagnose, AveragesTiedRanks) {
 }
 
 TEST(Diagnose, StillReportsWhenAFewShortChainsNeverMove) {
-  auto draws = autoregressive(4096, 20, 0);
+  auto draws = autoregressive({4096, 20}, 0);
   for (const std::size_t chain : {5, 900, 4095}) freeze(draws, chain);
   const auto result = diagnose_one(draws);
   EXPECT_LT(result.rhat, 1.01);
@@ -71,7 +71,7 @@ TEST(Diagnose, StillReportsWhenAFewShortChainsNeverMove) {
 }
 
 TEST(Diagnose, NamesAFrozenChain) {
-  auto draws = autoregressive(4, 1000, 0.3);
+  auto draws = autoregressive({4, 1000}, 0.3);
   freeze(draws, 2);
   const auto result = diagnose_one(draws);
   EXPECT_GT(result.rhat, 1.1);
@@ -79,7 +79,7 @@ TEST(Diagnose, NamesAFrozenChain) {
 }
 
 TEST(Diagnose, CapsTheEssOfAntitheticChains) {
-  const auto result = diagnose_one(autoregressive(1, 1000, -0.9));
+  const auto result = diagnose_one(autoregressive({1, 1000}, -0.9));
   EXPECT_DOUBLE_EQ(result.ess_mean, 3000);
   EXPECT_DOUBLE_EQ(result.ess_bulk, 3000);
 }
@@ -88,7 +88,7 @@ TEST(Diagnose, GivesAValueOrSaysTooFewDraws) {
   for (const std::size_t chains : {0, 1, 4}) {
     for (std::size_t length = 0; length <= 13; ++length) {
       SCOPED_TRACE(testing::Message() << chains << " x " << length);
-      const auto result = diagnose_one(autoregressive(chains, length, 0));
+      const auto result = diagnose_one(autoregressive({chains, length}, 0));
       const bool has_ess = chains > 0 && length >= 12;
       EXPECT_EQ(std::isfinite(result.mean), chains * length >= 1);
       EXPECT_EQ(std::isfinite(result.sd), chains * length >= 2);
@@ -101,7 +101,7 @@ TEST(Diagnose, GivesAValueOrSaysTooFewDraws) {
 }
 
 TEST(Diagnose, GivesNestedRhatForOneDrawPerChain) {
-  auto draws = autoregressive(4, 1, 0);
+  auto draws = autoregressive({4, 1}, 0);
   draws.values = {0, 2, 4, 6};  // variance 8 between the two superchains, 2 within each
   EXPECT_DOUBLE_EQ(diagnose_one(draws, {.superchains = 2}).rhat_nested, std::sqrt(5.0));
   EXPECT_TRUE(has_note(diagnose_one(draws, {.superchains = 4}), "nested R-hat needs"));
@@ -109,7 +109,7 @@ TEST(Diagnose, GivesNestedRhatForOneDrawPerChain) {
 
 TEST(Diagnose, LocatesADrawThatIsNotFinite) {
   for (const double bad : {undefined, HUGE_VAL, -HUGE_VAL}) {
-    auto draws = autoregressive(4, 100, 0);
+    auto draws = autoregressive({4, 100}, 0);
     draws.values[136] = bad;
     const auto result = diagnose_one(draws, {.superchains = 2});
     for (const auto& [name, member] : statistics) EXPECT_TRUE(std::isnan(result.*member)) << name;
@@ -118,7 +118,7 @@ TEST(Diagnose, LocatesADrawThatIsNotFinite) {
 }
 
 TEST(Diagnose, IgnoresScaleAndOffset) {
-  auto draws = autoregressive(4, 501, 0.5);
+  auto draws = autoregressive({4, 501}, 0.5);
   for (double& value : draws.values) value = (value + 1e9) - 1e9;  // so that the offset is exact
   const auto plain = diagnose_one(draws, {.superchains = 2});
   for (const auto& [scale, offset] : {std::pair{1e-20, 0.0}, {1e-300, 0}, {1e300, 0}, {1, 1e9}}) {
@@ -139,7 +139,7 @@ TEST(Diagnose, IgnoresScaleAndOffset) {
 }
 
 TEST(Diagnose, GivesTheSameBitsOnAnyThreadCount) {
-  auto draws = autoregressive(5 * 16, 1001, 0.9);
+  auto draws = autoregressive({5 * 16, 1001}, 0.9);
   draws.names = {"a", "b", "c", "d", "e"};
   draws.chains = 16;
   EXPECT_EQ(to_json(diagnose(draws, {.superchains = 4, .threads = 1})),
@@ -147,7 +147,7 @@ TEST(Diagnose, GivesTheSameBitsOnAnyThreadCount) {
 }
 
 TEST(Diagnose, RefusesABadRequest) {
-  auto draws = autoregressive(4, 10, 0);
+  auto draws = autoregressive({4, 10}, 0);
   for (const int count : {-2, 0, 1, 3, 8}) {
     EXPECT_THROW(diagnose(draws, {.superchains = count}), InputError) << count;
   }
@@ -160,7 +160,7 @@ TEST(Diagnose, RefusesABadRequest) {
 }
 
 TEST(GeyerEss, IsTheEssOfTheMeanForHalfChains) {
-  const auto draws = autoregressive(4, 64, 0.6);
+  const auto draws = autoregressive({4, 64}, 0.6);
   EXPECT_NEAR(detail::geyer_ess(draws.values, 8, 32), diagnose_one(draws).ess_mean, 1e-9);
 }
 

@@ -57,7 +57,7 @@ TEST(Ranking, GivesTheNormalScoresOfAverageRanks) {
 TEST(Autocovariance, EqualsItsDefinitionAtEveryLag) {
   for (const std::size_t chains : {1, 2, 3, 9}) {
     for (const std::size_t length : {2, 7, 32, 33, 64, 65, 512, 513, 1100}) {
-      auto values = autoregressive(chains, length, 0.8).values;
+      auto values = autoregressive({chains, length}, 0.8).values;
       const auto centred = detail::centre(values, chains);
       detail::Autocovariance autocovariance(centred);
       for (std::size_t lag = 1; lag < length; ++lag) {

@@ -23,13 +23,18 @@ inline constexpr std::array<std::pair<const char*, double VariableDiagnosis::*>,
     {"rhat_nested", &VariableDiagnosis::rhat_nested},
 }};
 
+struct DrawsSize {
+  std::size_t chains, length;
+};
+
 /// One variable: stationary AR(1) chains of unit variance.
-inline Draws autoregressive(std::size_t chains, std::size_t length, double phi, unsigned seed = 1) {
+inline Draws autoregressive(DrawsSize size, double phi) {
+  const auto [chains, length] = size;
   Draws draws;
   draws.names = {"x"};
   draws.chains = chains;
   draws.draws = length;
-  std::mt19937_64 engine(seed);
+  std::mt19937_64 engine(1);
   std::normal_distribution<double> normal;
   for (std::size_t chain = 0; chain < chains; ++chain) {
     double x = normal(engine);

@@ -45,11 +45,11 @@ class Property : public Files {
 TEST_F(Property, TablesReadTheSameInEveryDialect) {
   check([&](std::size_t rows, std::mt19937_64& random) {
     const char separator = ",;\t"[random() % 3];
-    const char* const line_end = random() % 2 ? "\n" : "\r\n";
-    const bool decimal_comma = separator != ',' && random() % 2;
+    const char* const line_end = random() % 2 == 1 ? "\n" : "\r\n";
+    const bool decimal_comma = separator != ',' && random() % 2 == 1;
     const Numbers values = random_numbers(random, rows);
     std::string text =
-        fmt::format("{0}id{1}y{2}", random() % 2 ? "A title\n\n" : "", separator, line_end);
+        fmt::format("{0}id{1}y{2}", random() % 2 == 1 ? "A title\n\n" : "", separator, line_end);
     Names labels;
     for (const double value : values) {
       labels.push_back(random_text(random, "=+-@'\"#a", 1) +

@@ -56,7 +56,7 @@ TEST(RankDensity, IsLevelForMixedChainsEvenWithTiesAndNotForAShiftedOne) {
     return worst;
   };
   EXPECT_LT(worst_bin(), tolerance);
-  for (double& x : draws.values) x = x > 0.5;
+  for (double& x : draws.values) x = x > 0.5 ? 1 : 0;
   EXPECT_LT(worst_bin(), tolerance);
   for (double& x : std::span(draws.values).first(length)) x += 0.5;
   EXPECT_GT(worst_bin(), tolerance);

@@ -55,15 +55,17 @@ class LadderView {
       const auto word = Stream<Real>(philox, segment, cold)(sweep, for_swapping).word[0];
       const auto swapped = from_floats<Real>(Noise<Real>::log_uniform(word)) <
                            (beta(cold) - beta(hot)) * (excess(hot) - excess(cold));
-      const auto exchange = [&](int a, int b, int count) MANYCHAIN_LAMBDA {
+      const auto exchange = [&](int count, auto first_row) MANYCHAIN_LAMBDA {
+        const int a = first_row(cold), b = first_row(hot);
         for (int i = 0; i < count; ++i) {
           const Real from_a = rows_.get(a + i), from_b = rows_.get(b + i);
           rows_.set(a + i, select(swapped, from_b, from_a));
           rows_.set(b + i, select(swapped, from_a, from_b));
         }
       };
-      exchange(layout_.position(cold), layout_.position(hot), layout_.replica_rows());
-      exchange(layout_.log_reference(cold), layout_.log_reference(hot), 2);
+      exchange(layout_.replica_rows(),
+               [&](int rung) MANYCHAIN_LAMBDA { return layout_.position(rung); });
+      exchange(2, [&](int rung) MANYCHAIN_LAMBDA { return layout_.log_reference(rung); });
       rows_.add(layout_.counter(launch::swaps_with_hotter(cold)), Real(swapped));
     }
     const int coldest_label = layout_.has_been_hottest(0);

@@ -128,7 +128,7 @@ MANYCHAIN_INLINE T read_only(const T* address) {
 template <class T, int N, bool OnHeap = !on_gpu && (sizeof(T) * N > 131072)>
 struct Buffer {
   union {
-    T at[N > 0 ? N : 1];
+    T at[N + (N == 0 ? 1 : 0)];
   };
   MANYCHAIN_INLINE Buffer() {}
 };

@@ -12,8 +12,7 @@ struct ParameterShape {
 
   ParameterShape() = default;
   MANYCHAIN_INLINE ParameterShape(int count) : rows(count), rank(1) {}
-  MANYCHAIN_INLINE ParameterShape(int height, int width, int indices = 2)
-      : rows(height), cols(width), rank(indices) {}
+  MANYCHAIN_INLINE ParameterShape(int height, int width) : rows(height), cols(width), rank(2) {}
 
   [[nodiscard]] MANYCHAIN_INLINE int size() const { return rows * cols; }
 };

@@ -1,1 +1,1 @@
-manychain_component(checkpoint SOURCES checkpoint.cpp version_1.cpp)
+manychain_component(checkpoint SOURCES checkpoint.cpp resume.cpp version_1.cpp version_1_groups.cpp)

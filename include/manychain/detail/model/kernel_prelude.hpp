@@ -95,7 +95,8 @@ class KernelContext {
     if (core::same<Constraint, core::Unconstrained> && !emits_) {
       return {x_ + name.coordinate, name.rows, name.cols, guard_};
     }
-    const ParameterShape shape(name.rows, name.cols, asked.rank);
+    ParameterShape shape(name.rows, name.cols);
+    shape.rank = asked.rank;
     real* const values = variables_ + name.variable;
     if (shape.size() > 0) constraint.constrain(x_ + name.coordinate, shape, values, map);
     return {values, name.rows, name.cols, guard_};

@@ -52,17 +52,27 @@ MANYCHAIN_INLINE void run_replica(const Target& target, const launch::Job& job,
     });
   };
 
-  for (u32 first = begin / unrolled; first * unrolled < end; ++first) {
-    const u32 skipped = begin > first * unrolled ? begin - first * unrolled : 0;
-    const u32 left = end - first * unrolled;
-    const u32 wanted = (left < unrolled ? (1U << left) - 1 : ~0U) >> skipped << skipped;
-    each<unrolled>(unrolled, [&](int i) MANYCHAIN_LAMBDA {
-      const u32 t = first * unrolled + i;
-      noise.prepare(t, unrolled == 1 && t == begin);
-      if (unrolled > 1 && (wanted >> i & 1U) == 0) return;
+  // A compiler optimises the whole step again at each level that it is inlined through, so the
+  // usual loop is written out.
+  if constexpr (unrolled == 1) {
+    for (u32 t = begin; t < end; ++t) {
+      noise.prepare(t, t == begin);
       step(replica, move, t);
-      if ((t & (spacing - 1)) == 0 && (Fast::always_records || records)) record(t);
-    });
+      if ((t & (spacing - 1)) == 0 && records) record(t);
+    }
+  } else {
+    for (u32 first = begin / unrolled; first * unrolled < end; ++first) {
+      const u32 skipped = begin > first * unrolled ? begin - first * unrolled : 0;
+      const u32 left = end - first * unrolled;
+      const u32 wanted = (left < unrolled ? (1U << left) - 1 : ~0U) >> skipped << skipped;
+      each<unrolled>(unrolled, [&](int i) MANYCHAIN_LAMBDA {
+        const u32 t = first * unrolled + i;
+        noise.prepare(t, false);
+        if ((wanted >> i & 1U) == 0) return;
+        step(replica, move, t);
+        if ((t & (spacing - 1)) == 0 && (Fast::always_records || records)) record(t);
+      });
+    }
   }
   if (only_propose) return;
   replica.save();

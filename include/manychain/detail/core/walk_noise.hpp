@@ -55,12 +55,18 @@ class WalkNoise {
         use(j, from_floats<Real>(pick<8>(shared_, offset + j)));
       });
     } else {
+      // A GPU's loop over many blocks stays rolled, and is spared the tests for a short last one.
+      constexpr bool has_own_last = on_gpu && Capacity > most_unrolled;
+      const auto block = [&](int b, int count) MANYCHAIN_LAMBDA {
+        transform(stream_(step, for_proposals + b), count, uniform_,
+                  [&](int i, Floats z) MANYCHAIN_LAMBDA { use(8 * b + i, from_floats<Real>(z)); });
+      };
       each<(Capacity + 7) / 8, rolled_on_cpu(Capacity)>(
-          (dimension + 7) / 8, [&](int b) MANYCHAIN_LAMBDA {
-            transform(stream_(step, for_proposals + b), dimension - 8 * b, uniform_,
-                      [&](int i, Floats z)
-                          MANYCHAIN_LAMBDA { use(8 * b + i, from_floats<Real>(z)); });
-          });
+          (dimension + (has_own_last ? 0 : 7)) / 8,
+          [&](int b) MANYCHAIN_LAMBDA { block(b, has_own_last ? 8 : dimension - 8 * b); });
+      if constexpr (has_own_last) {
+        if (dimension % 8 != 0) block(dimension / 8, dimension % 8);
+      }
     }
   }
 

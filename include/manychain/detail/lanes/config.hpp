@@ -79,12 +79,15 @@ struct Choice<false, A, B> {
 template <bool First, class A, class B>
 using Either = typename Choice<First, A, B>::Type;
 
+/// Longer arrays would not fit in a thread's registers anyway.
+inline constexpr int most_unrolled = 32;
+
 /// Calls `body(i)` for i below `count`, which is at most `Bound`. A GPU keeps an array in
-/// registers only if every loop over it is unrolled, which is done for up to 32 `Items`.
+/// registers only if every loop over it is unrolled, which is done for few enough `Items`.
 template <int Bound, int Items = Bound, class Body>
 MANYCHAIN_INLINE void each(int count, Body body) {
 #ifdef MANYCHAIN_GPU_CODE
-  if constexpr (Items <= 32) {
+  if constexpr (Items <= most_unrolled) {
 #ifdef __CUDA_ARCH__
 #pragma unroll
 #endif

@@ -105,7 +105,7 @@ const int manychain_width = manychain::model::CpuTarget::Real::width;
 [[gnu::flatten]] void manychain_advance(const manychain::launch::Launch& launch, int job,
                                         int chain) {
   namespace model = manychain::model;
-  manychain::core::cpu_advance<model::CpuTarget, model::ModelContents>(launch, job, chain);
+  manychain::core::advance<model::CpuTarget, model::ModelContents>(launch, launch.jobs[job], chain);
 }
 
 [[gnu::flatten]] void manychain_start(const manychain::launch::Launch& launch, int job, int chain) {

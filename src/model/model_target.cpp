@@ -80,7 +80,6 @@ class BoundModel final : public BoundTarget {
     info_.has_proposal = code_->module().has_proposal;
     info_.has_single = true;
     info_.cost = static_cast<double>(table_.operations() + 1);
-    info_.why_not_gpu = why_no_gpu_compiler();
     if (table_.scratch_size() > max_gpu_scratch) {
       info_.why_not_gpu =
           fmt::format("the model has {} values of scratch, and a GPU thread may have {}",
@@ -94,6 +93,10 @@ class BoundModel final : public BoundTarget {
   }
 
   [[nodiscard]] const TargetInfo& info() const override { return info_; }
+
+  [[nodiscard]] std::string gpu_obstacle() const override {
+    return info_.why_not_gpu.empty() ? why_no_gpu_compiler() : info_.why_not_gpu;
+  }
 
   [[nodiscard]] CompileResult compile(const KernelRequest& request,
                                       const std::string& architecture) const override {

@@ -23,7 +23,7 @@ struct GpuTrial {
 void require_gpu_for(const Binding& binding) {
   require_gpu();
   for (const Binding::Shape& shape : binding.shapes) {
-    const std::string& obstacle = shape.target->info().why_not_gpu;
+    const std::string obstacle = shape.target->gpu_obstacle();
     if (!obstacle.empty()) throw InputError(obstacle);
   }
 }

@@ -41,7 +41,7 @@ struct TargetInfo {
   bool has_proposal = false;
   bool has_single = false;
   bool runs_on_cpu = true;
-  std::string why_not_gpu;   ///< empty if it runs there
+  std::string why_not_gpu;   ///< empty unless the target itself prevents that
   bool prefers_cpu = false;  ///< a GPU would only slow it down
   double cost = 1;           ///< roughly, operations per evaluation
   std::vector<std::string> cpu_notes;
@@ -70,6 +70,8 @@ class BoundTarget {
   virtual ~BoundTarget() = default;
 
   [[nodiscard]] virtual const TargetInfo& info() const = 0;
+  /// Empty if it can run on a GPU. This may search for a compiler, so ask only once there is a GPU.
+  [[nodiscard]] virtual std::string gpu_obstacle() const { return info().why_not_gpu; }
   /// The program may refer to this object and to the back end.
   [[nodiscard]] virtual std::unique_ptr<Program> load(Backend& backend,
                                                       const KernelRequest& request) const = 0;

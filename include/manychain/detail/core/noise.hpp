@@ -107,8 +107,9 @@ struct Noise {
 
 /// Fills z with standard normals that are fit for a move with a Hastings term.
 template <int Capacity, class Real>
-MANYCHAIN_INLINE void fine_normals(const Stream<Real>& stream, u32 step, int count, Real* z) {
+MANYCHAIN_INLINE void fine_normals(const Stream<Real>& stream, u32 step, int wanted, Real* z) {
   using N = Noise<Real>;
+  const int count = wanted < Capacity ? wanted : Capacity;  // or GCC warns of overruns
   // The blocks after the first, which a walk in a low dimension shares between steps.
   each<(Capacity + 3) / 4, rolled_on_cpu(Capacity)>((count + 3) / 4, [&](int b) MANYCHAIN_LAMBDA {
     const auto block = stream(step, for_proposals + 1 + b);

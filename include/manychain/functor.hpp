@@ -98,6 +98,7 @@ KernelSet gpu_kernels() {
 
 // One program may use a functor from files built by different compilers or for different CPUs.
 inline namespace MANYCHAIN_ISA {
+namespace core {
 inline namespace MANYCHAIN_BUILD {
 
 /// As `make_target`, but with just these kernels, whose recipes pick from `Moves`.
@@ -139,10 +140,15 @@ Target make_target_with(const F& functor) {
   return detail::make_functor_target(launch::interface_version, compiled);
 }
 
+}  // namespace MANYCHAIN_BUILD
+}  // namespace core
+
+inline namespace MANYCHAIN_BUILD {
+
 template <Functor F>
 Target make_target(const F& functor) {
-  return make_target_with<core::Catalogue, core::PlainWalkContents, core::TunedWalkContents,
-                          core::GeneralContents<core::ProposingFunctor<F>>>(functor);
+  return core::make_target_with<core::Catalogue, core::PlainWalkContents, core::TunedWalkContents,
+                                core::GeneralContents<core::ProposingFunctor<F>>>(functor);
 }
 
 template <Functor F>

@@ -28,7 +28,7 @@ class StoredRun {
   [[nodiscard]] std::size_t parts() const {
     return old_ ? old_->parts.size() : state_.parts.size();
   }
-  /// Those that the part was planned with, for a target of this dimension.
+  /// Those that the part was planned with, or would have been, for a target of this dimension.
   [[nodiscard]] CommandDefaults defaults(std::size_t part, int dimension) const;
   /// `plan` was made with those defaults. Throws InputError if the part does not fit it.
   PartState take(std::size_t part, const Plan& plan);

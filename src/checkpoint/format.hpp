@@ -127,7 +127,7 @@ MANYCHAIN_STORED(SavedChains, s.blocks, s.sink, s.trace)
 MANYCHAIN_STORED(SavedGroup, s.schedule, s.at, s.chains)
 MANYCHAIN_STORED(CommandDefaults, s.cpu_chains, s.gpu_chains, s.ess, s.keep, s.move, s.trial_steps)
 MANYCHAIN_STORED(PartState, s.defaults, s.finished, s.running, s.witness)
-MANYCHAIN_STORED(RunState, s.identity, s.parts)
+MANYCHAIN_STORED(RunState, s.identity, s.defaults, s.parts)
 
 }  // namespace detail
 }  // namespace manychain

@@ -22,7 +22,7 @@ void check_fits(const SavedGroup& group, const Plan& plan) {
 
 CommandDefaults StoredRun::defaults(std::size_t part, int dimension) const {
   if (old_) return version_1::defaults(old_->identity, dimension);
-  const CommandDefaults& stored = state_.parts[part].defaults;
+  const CommandDefaults& stored = part < parts() ? state_.parts[part].defaults : state_.defaults;
   if (static_cast<std::size_t>(stored.move) >= move_names.size()) {
     throw InputError("it is from a later manychain, with a move that this one lacks");
   }

@@ -30,6 +30,7 @@ struct PartState {
   std::map<std::uint64_t, Outcome> finished;
   std::map<std::uint64_t, SavedGroup> running;
   std::vector<double> witness;  ///< see run/witness.hpp
+  bool is_migrated = false;     ///< from another release; this is not stored
 };
 
 /// Everything that decides a run's result, by name: "model", "data", "--seed".
@@ -37,6 +38,7 @@ using Identity = std::map<std::string, std::string>;
 
 struct RunState {
   Identity identity;
+  CommandDefaults defaults;  ///< those that the run began with, for the parts still to come
   std::vector<PartState> parts;
 };
 

@@ -80,9 +80,11 @@ void read_sampling(Reader& in, const Plan& plan, const Mixture& mixture, Schedul
     shape.climb_windows = std::exchange(step.windows, 0);
     shape.calm_climb_windows = std::exchange(step.calm_windows, 0);
   }
-  sampling.pilot_was_only_short = std::ranges::all_of(
-      sampling.pilot_reasons,
-      [](const WordedReason& reason) { return reason.kind == ReasonKind::too_few_draws; });
+  sampling.pilot_was_only_short =
+      !sampling.pilot_reasons.empty() &&
+      std::ranges::all_of(sampling.pilot_reasons, [](const WordedReason& reason) {
+        return reason.kind == ReasonKind::too_few_draws;
+      });
   round.is_pilot = !plan.lengths.empty() && !pilots_are_done;
   if (warm_up != WarmUp::frozen) return;
   using Now = SamplingState::Stage;
@@ -159,7 +161,8 @@ PartState migrate(Part part, const Identity& identity, const Plan& plan) {
   PartState state{.defaults = plan.resolved,
                   .finished = std::move(part.finished),
                   .running = {},
-                  .witness = std::move(part.witness)};
+                  .witness = std::move(part.witness),
+                  .is_migrated = true};
   for (const auto& [group, bytes] : part.running) {
     state.running[group] = read_group(bytes, job_of(identity), plan);
   }

@@ -42,7 +42,7 @@ CompileResult compile_for(const detail::BoundTarget& target, const Options& opti
 
 CompileResult compile_as_a_run_would(const detail::BoundTarget& target, const Options& options,
                                      const std::string& gpu_architecture) {
-  std::string obstacle = target.info().why_not_gpu;
+  std::string obstacle = target.gpu_obstacle();
   try {
     if (obstacle.empty()) return compile_for(target, options, gpu_architecture);
   } catch (const Error& error) {

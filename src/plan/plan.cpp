@@ -68,7 +68,11 @@ launch::Method method_of(Move move, const TargetInfo& info) {
       move == Move::automatic || move == Move::independence || move == Move::uniform;
   const std::string_view name = move_names[static_cast<int>(is_walk ? Move::gaussian : move)];
   const auto found = std::ranges::find(info.moves, name, &launch::MoveTraits::name);
-  MANYCHAIN_EXPECT(found != info.moves.end());
+  if (found == info.moves.end()) {
+    throw InputError(fmt::format(
+        "--move {} is newer than the headers that the functor was compiled with; compile it again",
+        name));
+  }
   if (found->needs_users_proposal && !info.has_proposal) {
     throw InputError(fmt::format(
         "--move {} needs a proposal, and the target has none; define `propose`, or choose another "

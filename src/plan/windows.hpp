@@ -7,6 +7,7 @@
 
 // How long each kind of segment is, and which draws it stores. Unless a comment derives it, a size
 // is empirical: a larger one tunes better and takes longer.
+// `make bench BENCH_FLAGS='nuts moves'` shows both on the ten posteriors.
 namespace manychain::detail {
 
 /// Snapshots far enough apart that a chain crosses the target in its tightest directions.

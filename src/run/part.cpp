@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "run/refresh.hpp"
 #include "run/witness.hpp"
 #include "support/pack.hpp"
 
@@ -49,6 +50,8 @@ void Session::Part::run() {
   const Stopwatch compiling;
   const std::unique_ptr<Program> program = plan_.target->load(backend, plan_.kernel);
   session_.compile_seconds_ += compiling.seconds();
+
+  if (state_.is_migrated && state_.witness.empty()) refresh(*program);
 
   const Stopwatch running;
   Wave wave(store, *program, session_.threads_, session_.effort_);
@@ -106,6 +109,17 @@ void Session::Part::run() {
   }
   share_results({});
   session_.run_seconds_ += running.seconds();
+}
+
+/// Only for a model file: a target that has a witness drops no constants.
+void Session::Part::refresh(Program& program) {
+  for (auto& [index, group] : state_.running) {
+    const int data_set = index < groups_.size() ? groups_[index].data_set : 0;
+    if (refresh_log_densities(group, plan_, *session_.backend_, program, data_set)) continue;
+    session_.refuse_checkpoint(
+        "the release that saved it computed another density for this model, so its draws are "
+        "wrong");
+  }
 }
 
 void Session::Part::fill(Wave& wave) {

@@ -23,6 +23,7 @@ class Session::Part {
     int slice = INT32_MAX;
   };
 
+  void refresh(Program& program);
   void fill(Wave& wave);
   void retire(std::size_t group, Outcome outcome);
   void adapt_slice(int steps, double seconds);

@@ -109,10 +109,12 @@ void Session::write_checkpoint() {
   has_unsaved_work_ = false;
 }
 
-CommandDefaults Session::defaults(const CommandDefaults& usual, const BoundTarget& target) const {
-  if (state_.parts.size() >= stored_.parts()) return usual;
+CommandDefaults Session::defaults(const CommandDefaults& usual, const BoundTarget& target) {
+  if (stored_.parts() == 0) return state_.defaults = usual;
   try {
-    return stored_.defaults(state_.parts.size(), target.info().dimension());
+    const int dimension = target.info().dimension();
+    state_.defaults = stored_.defaults(stored_.parts(), dimension);
+    return stored_.defaults(state_.parts.size(), dimension);
   } catch (const InputError& error) {
     refuse_checkpoint(error.what());
   }

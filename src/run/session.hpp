@@ -27,8 +27,7 @@ class Session {
   [[nodiscard]] Device device() const { return backend_->kind(); }
 
   /// The defaults to make the next plan with: the usual ones, unless a checkpoint has others.
-  [[nodiscard]] CommandDefaults defaults(const CommandDefaults& usual,
-                                         const BoundTarget& target) const;
+  [[nodiscard]] CommandDefaults defaults(const CommandDefaults& usual, const BoundTarget& target);
 
   /// Runs every group to its end, and returns the outcomes in order, on every rank.
   std::vector<Outcome> run(const Plan& plan, std::span<const Group> groups,

@@ -4,36 +4,9 @@
 
 #include <cmath>
 
+#include "run/evaluate.hpp"
+
 namespace manychain::detail {
-namespace {
-
-/// Through the start kernel, which every kind of target has, on either device.
-std::vector<double> evaluate_witness(std::span<const double> witness, const Plan& plan,
-                                     Backend& backend) {
-  const launch::Layout layout = plan.layout();
-  const int d = plan.dimension, points = static_cast<int>(witness.size()) / layout.replica_rows();
-  std::vector<double> tile(std::size_t{launch::tile} * layout.rows());
-  for (int lane = 0; lane < launch::tile; ++lane) {
-    for (int j = 0; j < d; ++j) {
-      tile[(layout.given_start() + j) * launch::tile + lane] =
-          witness[lane % points * layout.replica_rows() + j];
-    }
-  }
-  DeviceBuffer memory(backend);
-  launch::Job job{};
-  job.state = memory.fill<double>(tile);
-  job.chains = points;
-  job.end = job.start.chains_per_start = 1;
-  job.start.is_given = true;
-  const std::unique_ptr<Program> program = plan.target->load(backend, plan.kernel);
-  program->run(Operation::start, {&job, 1}, {.layout = layout, .chains = points});
-  std::vector<double> values(points);
-  backend.download(values.data(), job.state + layout.log_density(0) * launch::tile,
-                   points * sizeof(double));
-  return values;
-}
-
-}  // namespace
 
 std::vector<double> take_witness(const ChainStore& store) {
   const launch::Layout layout = store.plan().layout();
@@ -59,12 +32,18 @@ std::string check_witness(std::span<const double> witness, const Plan& plan, Bac
   const auto is_close = [&](double a, double b) {
     return std::abs(a - b) <= tolerance * (1 + std::abs(b));
   };
-  const std::vector<double> now = evaluate_witness(witness, plan, backend);
+  std::vector<double> coordinates;
+  for (std::size_t i = 0; i < witness.size(); ++i) {
+    if (i % width + 1 < width) coordinates.push_back(witness[i]);
+  }
+  const std::unique_ptr<Program> program = plan.target->load(backend, plan.kernel);
+  const auto evaluate = [&] { return evaluate_points(plan, backend, *program, 0, coordinates); };
+  const std::vector<double> now = evaluate();
   for (std::size_t i = 0; i < points; ++i) {
     const double before = witness[i * width + plan.layout().log_density(0)];
     if (is_close(now[i], before)) continue;
     const auto is_repeated = [](double a, double b) { return a == b || (a != a && b != b); };
-    if (!std::ranges::equal(now, evaluate_witness(witness, plan, backend), is_repeated)) return "";
+    if (!std::ranges::equal(now, evaluate(), is_repeated)) return "";
     return fmt::format(
         "it was saved with another model or data: where the log-density was {}, it is now {}",
         before, now[i]);

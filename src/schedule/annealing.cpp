@@ -10,6 +10,7 @@
 
 // Unless a comment derives it, a number here is empirical: slower cooling and longer stages find
 // narrower basins, and take longer.
+// The Rastrigin function of `bench/jobs.py` and tests/cli/test_optimize.py show both.
 namespace manychain::detail {
 namespace {
 

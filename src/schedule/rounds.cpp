@@ -6,6 +6,8 @@
 
 // Unless a comment derives it, a number here is empirical: it trades a round that is longer than it
 // needed to be against one that fails and is thrown away.
+// `make bench BENCH_FLAGS=nuts` shows the cost of a change, and the tests of coverage and of hard
+// targets in tests/cli/test_default.py show its harm.
 namespace manychain::detail {
 namespace {
 

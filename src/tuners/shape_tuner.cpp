@@ -6,13 +6,17 @@
 #include "tuning/climb.hpp"
 #include "tuning/mixture_fit.hpp"
 
-// Unless a comment derives it, a number here is empirical.
+// Unless a comment derives it, a number here is empirical. Judge a change by `make bench
+// BENCH_FLAGS='nuts moves'`, which times the ten posteriors, and by tests/cli/test_default.py.
 namespace manychain::detail {
 namespace {
 
+/// One calm window can be chance. The most is enough to learn scales that are many orders apart,
+/// and ends the climb of a target that never looks normal.
 constexpr int most_climb_windows = 80, calm_climb_windows = 2;
 /// Of a bounded warm-up, the climb takes at most half, and one of its windows a sixteenth.
 constexpr int climb_parts = 2, climb_window_parts = 16;
+/// With fewer, most chains have not moved between two snapshots.
 constexpr int fewest_steps_between_snapshots = 4;
 
 /// Scales that no proper posterior has: of one chain's step, and of a coordinate.

@@ -8,6 +8,7 @@ namespace manychain::detail {
 namespace {
 
 // These are empirical. Too few windows freeze a poor move, which costs a round; too many cost time.
+// `make bench BENCH_FLAGS=nuts` shows both.
 constexpr int most_fit_windows = 40, most_refit_windows = 4;
 constexpr int calm_fit_windows = 2, calm_refit_windows = 1;
 /// A step size that changes by less than e^this has settled; efficiency is flat near its peak.

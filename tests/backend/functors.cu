@@ -56,7 +56,7 @@ struct Normal {
 /// As make_target, less the two kernels that take longest to build.
 template <class F>
 Target with_plain_kernel() {
-  return make_target_with<core::Catalogue, core::PlainWalkContents>(F{});
+  return core::make_target_with<core::Catalogue, core::PlainWalkContents>(F{});
 }
 
 struct NamedCustom : core::CrankNicolson {
@@ -93,7 +93,7 @@ struct AddedContents {
 };
 
 Target skewed_functor_with_added_moves() {
-  return make_target_with<AddedContents::Moves, AddedContents>(Skewed{});
+  return core::make_target_with<AddedContents::Moves, AddedContents>(Skewed{});
 }
 
 Target skewed_functor(Variant variant) { return make_target(Skewed{variant}); }

@@ -80,6 +80,13 @@ MoveSetting tempered(MoveSetting move) {
   return move;
 }
 
+/// At a temperature of 1, and with a reference so wide that the target is unchanged.
+MoveSetting annealed(MoveSetting move) {
+  move.method = move.method.with(Part::annealing).with(Part::single_site);
+  move.ladder = {0, 0, 0, 0.01, 0.01, 0.01};
+  return move;
+}
+
 const launch::Method gaussian_walk{}, uniform_walk = gaussian_walk.with(Part::uniform_noise);
 const launch::Method users_proposal{.move = 1};
 
@@ -113,6 +120,7 @@ TEST_P(OnDevice, EveryMoveLeavesItsTargetInvariant) {
       {"independence", shaped(plain(gaussian_walk), launch::cycle)},
       {"cycle", shaped(plain(gaussian_walk), 3)},
       {"cycle with custom", shaped(plain(users_proposal), 5)},
+      {"annealed, with single sites", annealed(plain(gaussian_walk))},
       {"tempered", tempered(plain(gaussian_walk))},
       {"tempered custom", tempered(plain(users_proposal))},
       {"tempered cycle", tempered(shaped(plain(gaussian_walk), 3))}};

@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include <manychain/detail/compiled_functor.hpp>
+#include <manychain/json.hpp>
 
-#include "run/session.hpp"
-#include "schedule/sampling.hpp"
+#include "checkpoint/format.hpp"
+#include "schedule/course.hpp"
 #include "support/atomic_file.hpp"
 #include "support/pack.hpp"
 
@@ -17,25 +18,50 @@ class Checkpoints : public testing::Test {
  protected:
   ~Checkpoints() override { std::filesystem::remove(file); }
 
-  /// What `sample` does, as a release with these defaults would. It stops at the first launch that
-  /// ends after step `last`.
-  Posterior run(const CommandDefaults& usual, std::int64_t last = INT64_MAX) {
-    Options options{.device = Device::cpu, .threads = 1, .seed = 3, .checkpoint = file};
-    options.progress = [&](const Progress& now) { return now.steps <= last; };
-    Session session(options);
-    const Binding binding = session.bind(target);
-    const BoundTarget& bound = binding.only_target();
-    session.open(
-        binding, [&](Device device) { return Plan(options, bound, device, usual); }, "sample");
-    plan.emplace(options, bound, Device::cpu, session.defaults(usual, bound));
-    const Group group{options.seed};
-    return session.run(*plan, {&group, 1}, make_strategy<Sampling>).front().posteriors.front();
+  /// Stops `job` at the first launch that ends after step 60, and gives what it saved.
+  template <class Job>
+  RunState stop(Options options, Job job) {
+    options.checkpoint = file;
+    options.progress = [](const Progress& now) { return now.steps <= 60; };
+    EXPECT_THROW(job(options), Stopped);
+    RunState state;
+    unpack(read_file(file, "the checkpoint", SIZE_MAX).substr(checkpoint_header("", 0).size()),
+           state);
+    return state;
+  }
+
+  /// The options that are taken out of the file stand for the defaults of an earlier release.
+  template <class Job>
+  void expect_to_resume_as_it_began(const Options& earlier, Job job) {
+    RunState state = stop(earlier, job);
+    for (const char* name : {"--chains", "--move", "--ess", "--keep"}) state.identity.erase(name);
+    state.defaults = state.parts.front().defaults;
+    store(encode_checkpoint(state));
+    Options resuming = usual;
+    resuming.checkpoint = file;
+    const auto numbers = [&](const Options& options) {
+      auto result = job(options);
+      static_cast<RunInfo&>(result) = {.device = "",
+                                       .device_name = "",
+                                       .chains = result.chains,
+                                       .options = {},
+                                       .seconds = {},
+                                       .notes = {}};
+      return to_json(result);
+    };
+    EXPECT_EQ(numbers(resuming), numbers(earlier));
+    EXPECT_NE(numbers(usual), numbers(earlier));
+    std::filesystem::remove(file);
   }
 
   RunState stopped_state() {
-    EXPECT_THROW(run(older, 60), Stopped);
-    StoredRun stored(read_file(file, "the checkpoint", SIZE_MAX));
-    return {stored.identity(), {stored.take(0, plan.value())}};
+    return stop(usual, [&](const Options& options) { return sample(target, options); });
+  }
+
+  SampleResult resume() {
+    Options options = usual;
+    options.checkpoint = file;
+    return sample(target, options);
   }
 
   void store(std::string_view bytes) const {
@@ -46,44 +72,52 @@ class Checkpoints : public testing::Test {
 
   std::string refusal() {
     try {
-      run(older);
+      resume();
     } catch (const InputError& error) {
       return error.what();
     }
     return "it was accepted";
   }
 
-  static constexpr CommandDefaults older{.cpu_chains = 40, .ess = 3000, .keep = 400};
-  static constexpr CommandDefaults newer{
-      .cpu_chains = 96, .ess = 500, .keep = 960, .move = Move::gaussian};
+  const Options usual{.device = Device::cpu, .threads = 1, .seed = 3};
   const std::filesystem::path file =
       std::filesystem::temp_directory_path() / ("manychain-test-" + std::to_string(::getpid()));
   const Target target = Target::from_callback(
       {.parameters = {{"x"}}, .evaluate = [](const double* x, std::size_t count, double* values) {
          for (std::size_t i = 0; i < count; ++i) values[i] = -0.5 * x[i] * x[i];
        }});
-  std::optional<Plan> plan;
 };
 
-TEST_F(Checkpoints, ARunResumesWithTheChainsAndMoveOfItsFile) {
-  const Posterior unbroken = run(older), of_newer = run(newer);
-  ASSERT_NE(unbroken["x"].mean, of_newer["x"].mean);
-  std::filesystem::remove(file);
-  EXPECT_THROW(run(older, 60), Stopped);
-  const Posterior resumed = run(newer);
-  EXPECT_EQ(plan.value().chains, older.cpu_chains);
-  EXPECT_EQ(plan.value().move, Move::automatic);
-  EXPECT_EQ(resumed.steps, unbroken.steps);
-  EXPECT_EQ(resumed["x"].mean, unbroken["x"].mean);
-  EXPECT_EQ(resumed["x"].q50, unbroken["x"].q50);
+TEST_F(Checkpoints, EveryJobResumesWithTheChainsAndMoveOfItsFile) {
+  Options earlier = usual;
+  earlier.chains = 40;
+  expect_to_resume_as_it_began(earlier, [&](const Options& options) {
+    return calibrate(target, {.low = 1, .high = 4, .count = 2, .seeds = 2}, options);
+  });
+  earlier.move = Move::uniform;
+  expect_to_resume_as_it_began(earlier,
+                               [&](const Options& options) { return optimize(target, options); });
+  // It is stopped in the first of its two parts.
+  const StudyOptions design{.seeds = 2, .at = {200}, .vary = {{"init-radius", {"1", "2"}}}};
+  expect_to_resume_as_it_began(
+      earlier, [&](const Options& options) { return study(target, design, options); });
+  earlier.ess = 3000;
+  earlier.keep = 400;
+  expect_to_resume_as_it_began(earlier,
+                               [&](const Options& options) { return sample(target, options); });
+  const Target model = Target::from_source(
+      R"(void model(Model& m) { m += normal_lpdf(m.param("x"), m.data("site")[0], 1); })",
+      Data().set("site", std::vector<double>{1, 2}));
+  expect_to_resume_as_it_began(
+      earlier, [&](const Options& options) { return sample_by(model, "site", options); });
 }
 
 TEST_F(Checkpoints, ACounterThatAFileLacksStartsFromZero) {
-  const Posterior unbroken = run(older);
+  const SampleResult unbroken = sample(target, usual);
   RunState state = stopped_state();
   ASSERT_EQ(state.parts[0].running[0].chains.blocks.erase("squared jumps"), 1);
   store(encode_checkpoint(state));
-  EXPECT_EQ(run(older)["x"].mean, unbroken["x"].mean);
+  EXPECT_EQ(resume()["x"].mean, unbroken["x"].mean);
 }
 
 TEST_F(Checkpoints, ChainsOfAnotherShapeOrMoveAreRefused) {

@@ -180,3 +180,11 @@ def test_a_stopped_run_is_not_begun_afresh_and_can_be_saved_again(manychain, run
 def test_stored_draws_have_their_stored_diagnostics(manychain, release, file):
     stored = json.loads((release / "draws.diagnose.json").read_text())
     assert_holds(manychain.json("diagnose", release / file), stored)
+
+
+def test_draws_of_a_density_that_a_release_got_wrong_are_not_built_on(manychain):
+    command = "sample miscomputed.cpp --chains 64 --keep 0"
+    words = unpack(manychain, {"release": OWN / "0.1.0", "name": "miscomputed", "command": command})
+    stored = (manychain.folder / "run.ckpt").read_bytes()
+    assert "computed another density" in manychain(*words, *CHECKPOINT, status=2).stderr
+    assert (manychain.folder / "run.ckpt").read_bytes() == stored

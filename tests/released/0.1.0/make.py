@@ -113,6 +113,7 @@ SAMPLE = f"sample {SPREAD} --chains 32 --keep 128 --ess 2000"
 FIXED = f"{SAMPLE} --steps 800"
 REMOTE = "sample remote.cpp --chains 32 --keep 128 --ess 2000"
 TEMPERED = "sample bimodal.cpp --chains 32 --keep 128 --ess 2000 --temperatures 4"
+CONSTANTS = "sample truncated.cpp --chains 32 --keep 128 --ess 2000"
 BY = "sample clinics.cpp --data clinics.csv --by clinic --keep 64"
 STUDY = f"study {SPREAD} --chains 32 --at 100,400 --truth mu=0.674"
 GRID = f"{STUDY} --seeds 4 --vary prior_sd=10,5 --vary chains=32,16"
@@ -152,6 +153,8 @@ RUNS = {
     ),
     "sample-tempered-fitting": (TEMPERED, "fitting", lambda state: state["round_trips"] > 0),
     "sample-tempered-measuring": (TEMPERED, "measuring", second_half),
+    "sample-other-constants-climbing": (CONSTANTS, "climbing", later_segment),
+    "sample-other-constants-tempered": (f"{CONSTANTS} --temperatures 4", "measuring", second_half),
     "sample-custom": (f"{SAMPLE} --move custom", "measuring"),
     "sample-uniform-fixed-step": (
         f"{SAMPLE} --move uniform --step-size 0.8 --warmup 100 --steps 300",
@@ -219,6 +222,9 @@ def main(program, folder):
             archive.add(folder / f"{name}.ckpt", f"{name}.ckpt")
     lines = [f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in runs.items()]
     (HERE / "runs.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    checkpoint.unlink()
+    advance_to("sample miscomputed.cpp --chains 64 --keep 0", "measuring", second_half)
+    shutil.copy(checkpoint, HERE / "miscomputed.ckpt")
     for file in ("draws.csv", "draws.nc"):
         run(SAMPLE, "--output", file)
         shutil.copy(folder / file, HERE)

@@ -41,6 +41,8 @@ class Backend {
   /// The caller may change or free `from` as soon as this returns.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
+  /// A hint that these contents will not be read again.
+  virtual void discard(void* /*memory*/, std::size_t /*bytes*/) {}
   virtual void wait() = 0;
 
   /// A launch of no chains does no work, but fails if the kernel cannot run here.

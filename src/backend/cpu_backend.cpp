@@ -71,6 +71,10 @@ class CpuBackend final : public Backend {
   void download(void* to, const void* from, std::size_t bytes) override {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
+  void discard(void* memory, std::size_t bytes) override {
+    if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
+    ::madvise(memory, bytes - bytes % huge_page, MADV_DONTNEED);
+  }
   void wait() override {}
 
   void run(const launch::Kernel& kernel, const launch::Launch& launch, int jobs) override {

@@ -125,7 +125,8 @@ MANYCHAIN_STORED(ScheduleState, s.course, s.outcome, s.tuner, s.sampling, s.cali
 
 MANYCHAIN_STORED(SavedChains, s.blocks, s.sink, s.trace)
 MANYCHAIN_STORED(SavedGroup, s.schedule, s.at, s.chains)
-MANYCHAIN_STORED(CommandDefaults, s.cpu_chains, s.gpu_chains, s.ess, s.keep, s.move, s.trial_steps)
+MANYCHAIN_STORED(CommandDefaults, s.cpu_chains, s.gpu_chains, s.ess, s.keep, s.most_kept_values,
+                 s.move, s.trial_steps)
 MANYCHAIN_STORED(PartState, s.defaults, s.finished, s.running, s.witness)
 MANYCHAIN_STORED(RunState, s.identity, s.defaults, s.parts)
 

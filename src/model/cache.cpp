@@ -12,6 +12,7 @@
 
 #include "support/digest.hpp"
 #include "support/embedded_file.hpp"
+#include "support/janitor.hpp"
 
 namespace manychain::detail {
 
@@ -82,6 +83,7 @@ CacheEntry cached(std::string_view key, const std::function<void(const fs::path&
         fmt::format("cannot write in the cache '{}': {}; set XDG_CACHE_HOME to another folder",
                     root.string(), std::strerror(errno)));
   }
+  const Janitor janitor(temporary);
   try {
     fill(temporary);
     write_text(fs::path(temporary) / "seal", seal_of(temporary));

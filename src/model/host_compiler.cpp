@@ -16,6 +16,7 @@
 
 #include "model/compilers.hpp"
 #include "support/atomic_file.hpp"
+#include "support/janitor.hpp"
 
 extern "C" double Sleef_sin_u10(double);
 
@@ -103,9 +104,16 @@ bool run_program(std::vector<std::string> words, const std::filesystem::path& lo
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  // In the janitor's group, the compiler and its own children end when we do.
+  const Janitor janitor;
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setpgroup(&attributes, janitor.group());
+  if (janitor.group() != 0) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
-  const int failure =
-      posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data());
+  const int failure = posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(),
+                                  environment.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
     throw Error(fmt::format("cannot start the compiler '{}': {}; set MANYCHAIN_CXX to another",

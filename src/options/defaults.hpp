@@ -13,13 +13,18 @@ struct CommandDefaults {
   std::int64_t gpu_chains = 0;
   double ess = 0;
   std::int64_t keep = 0;
-  Move move = Move::automatic;   ///< what `auto` stands for
-  std::int64_t trial_steps = 0;  ///< of calibrate
+  std::int64_t most_kept_values = 0;  ///< lowers `keep` where there are many variables; 0 for none
+  Move move = Move::automatic;        ///< what `auto` stands for
+  std::int64_t trial_steps = 0;       ///< of calibrate
 };
 
-/// An ESS of 10,000 puts a mean's Monte Carlo error at 1% of the posterior's sd.
-inline constexpr CommandDefaults sample_defaults{
-    .cpu_chains = 256, .gpu_chains = 65536, .ess = 10000, .keep = 100000};
+/// An ESS of 10,000 puts a mean's Monte Carlo error at 1% of the posterior's sd. The kept draws
+/// take 200 MB at most, which allows all of them for up to 249 variables.
+inline constexpr CommandDefaults sample_defaults{.cpu_chains = 256,
+                                                 .gpu_chains = 65536,
+                                                 .ess = 10000,
+                                                 .keep = 100000,
+                                                 .most_kept_values = 25'000'000};
 
 /// The data sets of `--by` fill a GPU between them. An ESS of 400 is the least that Vehtari et al.
 /// (2021) recommend.

@@ -127,7 +127,7 @@ std::vector<Option> make_option_table() {
        .range = whole(0, std::int64_t{1} << 50),
        .commands = in_sample | in_study,
        .help = "Draws stored, for quantiles and files",
-       .if_empty = fmt::format("{}; --by: {}; study: {}", sample_defaults.keep,
+       .if_empty = fmt::format("at most {}; --by: {}; study: {}", sample_defaults.keep,
                                sample_by_defaults.keep, study_defaults.keep)},
       {.name = "checkpoint",
        .member = &Options::checkpoint,

@@ -36,6 +36,12 @@ int resolve_chains(const Options& options, const Starts& starts, std::int64_t us
   return static_cast<int>(chains);
 }
 
+std::int64_t default_keep(const CommandDefaults& defaults, int variables) {
+  if (defaults.most_kept_values == 0) return defaults.keep;
+  return std::min(defaults.keep,
+                  defaults.most_kept_values / (variables + 1));  // and the log-density
+}
+
 Move resolve_move(const Options& options, const CommandDefaults& defaults) {
   if (options.move != Move::automatic) return options.move;
   return options.step_size ? Move::gaussian : defaults.move;
@@ -98,7 +104,7 @@ Plan::Plan(const Options& given, const BoundTarget& bound, Device device,
       least_ess(options.ess || !options.steps ? ess : std::min(ess, least_ess_of_fixed_run)),
       rungs(options.temperatures),
       superchains(static_cast<int>(options.superchains.value_or(0))),
-      keep(options.keep.value_or(defaults.keep)),
+      keep(options.keep.value_or(default_keep(defaults, variables))),
       precision(options.precision),
       init_radius(options.init_radius.value_or(0)),
       return_draws(options.return_draws && !options.draws_on_device),

@@ -90,11 +90,12 @@ void Session::Part::run() {
     if (!is_urgent && running.seconds() < last_meeting + seconds_between_meetings) continue;
     const Wishes all = agree(own);
     last_meeting = running.seconds();
-    const bool saves = session_.has_checkpoint() && (all.save || all.cancel || all.time_is_up);
+    const bool is_stopping = all.cancel || all.time_is_up;
+    const bool saves = session_.has_checkpoint() && (all.save || is_stopping);
     if ((saves || all.is_done) && session_.needs_witness_) state_.witness = take_witness(store);
     if (all.is_done) break;
     if (splits_chains_) slice_ = all.slice;
-    if (saves) save(wave);
+    if (saves) save(wave, is_stopping);
     if (all.cancel || (all.time_is_up && session_.has_checkpoint())) {
       const std::string cause = all.cancel ? "the run was stopped" : "the run reached --max-time";
       if (!session_.has_checkpoint()) throw Stopped(cause, false);
@@ -189,12 +190,15 @@ void Session::Part::share_results(std::map<std::uint64_t, SavedGroup> running) {
                 [&](const auto& entry) { return state_.finished.contains(entry.first); });
 }
 
-void Session::Part::save(Wave& wave) {
+void Session::Part::save(Wave& wave, bool is_stopping) {
   const Stopwatch saving;
   std::map<std::uint64_t, SavedGroup> running;
   wave.save(running);
   share_results(std::move(running));
-  if (session_.ranks_.rank() == 0) session_.write_checkpoint();
+  if (session_.ranks_.rank() == 0) {
+    is_stopping ? session_.write_checkpoint()
+                : session_.try_to_write_checkpoint("the run went on after a save had failed");
+  }
   session_.ranks_.gather("");  // so that no rank says "saved" before it is
   // At the default interval a large state is saved less often, so that saving stays under 1%.
   const double interval = session_.options_.checkpoint_interval;

@@ -29,7 +29,7 @@ class Session::Part {
   void adapt_slice(int steps, double seconds);
   Wishes agree(const Wishes& own);
   void share_results(std::map<std::uint64_t, SavedGroup> running);
-  void save(Wave& wave);
+  void save(Wave& wave, bool is_stopping);
 
   Session& session_;
   PartState& state_;

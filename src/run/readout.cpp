@@ -172,9 +172,9 @@ std::vector<Observation> Readout::read(std::span<const Request> requests) {
     seen[i].chain_sums = joined(extents[i][chain_sums]);
     seen[i].positions = {joined(extents[i][positions]), layout};
     read_suspect(requests[i].slot, leg, seen[i]);
-    read_draws(requests[i], seen[i]);
   }
   read_quantiles(requests, seen);
+  for (std::size_t i = 0; i < requests.size(); ++i) read_draws(requests[i], seen[i]);
   return seen;
 }
 
@@ -254,9 +254,15 @@ void Readout::read_draws(const Request& request, Observation& seen) {
   if ((leg.wants & want_draws) != 0) {
     seen.draws_log_density = read_column(sink, 0, draws);
     seen.draws.reserve(count);
+    constexpr std::size_t between_discards = 16U << 20U;  // so that a small run makes none
+    std::size_t discarded = 0;
     for (int column = 1; column <= variables; ++column) {
       const std::vector<double> values = read_column(sink, column, draws);
       seen.draws.insert(seen.draws.end(), values.begin(), values.end());
+      // What has been copied is given back, so that the draws are never held twice.
+      const std::size_t copied = sizeof(double) * (column + 1) * sink.capacity * sink.chains;
+      if (copied < discarded + between_discards) continue;
+      store_.backend().discard(sink.values, discarded = copied);
     }
     return;
   }

@@ -36,6 +36,7 @@ class Readout {
   std::span<const double> joined(const Extent& extent);
   void read_suspect(int slot, const Leg& leg, Observation& seen);
   void read_quantiles(std::span<const Request> requests, std::vector<Observation>& seen);
+  /// This spoils the sink.
   void read_draws(const Request& request, Observation& seen);
   std::vector<double> read_column(const launch::Sink& sink, int column, int draws);
 

@@ -77,6 +77,12 @@ void Session::resume() {
   std::string bytes;
   if (std::error_code absent; ranks_.rank() == 0) {
     check_writable(file);
+    if (lock_.emplace(file).is_held_elsewhere()) {
+      throw InputError(
+          fmt::format("the checkpoint '{}' is in use by another run; wait for that one to end, or "
+                      "name another file",
+                      file.string()));
+    }
     AtomicFile::remove_leftovers(file);
     if (exists(file, absent)) bytes = "+" + read_file(file, "the checkpoint", SIZE_MAX);
   }
@@ -107,6 +113,15 @@ void Session::write_checkpoint() {
   file.write(encode_checkpoint(state_));
   file.commit();
   has_unsaved_work_ = false;
+}
+
+void Session::try_to_write_checkpoint(std::string_view words) {
+  try {
+    write_checkpoint();
+  } catch (const Error& error) {
+    std::string note = fmt::format("{}: {}", words, error.what());
+    if (std::ranges::count(notes_, note) == 0) notes_.push_back(std::move(note));
+  }
 }
 
 CommandDefaults Session::defaults(const CommandDefaults& usual, const BoundTarget& target) {
@@ -156,11 +171,7 @@ std::vector<Outcome> Session::run(const Plan& plan, std::span<const Group> group
 
 void Session::close(RunInfo& info, std::int64_t chains) {
   if (has_checkpoint() && has_unsaved_work_ && ranks_.rank() == 0) {
-    try {
-      write_checkpoint();
-    } catch (const Error& error) {  // which must not cost the caller a finished run
-      notes_.push_back(fmt::format("the finished run was not saved: {}", error.what()));
-    }
+    try_to_write_checkpoint("the finished run was not saved");
   }
   info.device = device() == Device::cuda ? "cuda" : "cpu";
   info.device_name = backend_->name();

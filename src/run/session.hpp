@@ -6,6 +6,7 @@
 #include "checkpoint/checkpoint.hpp"
 #include "run/device_choice.hpp"
 #include "run/wave.hpp"
+#include "support/file_lock.hpp"
 #include "support/float_environment.hpp"
 #include "support/stopwatch.hpp"
 
@@ -56,6 +57,8 @@ class Session {
   PartState& begin_part(const Plan& plan);
   [[noreturn]] void refuse_checkpoint(std::string_view cause) const;
   void write_checkpoint();
+  /// A failure must not cost the caller a run that can go on, so it becomes a note after `words`.
+  void try_to_write_checkpoint(std::string_view words);
   [[nodiscard]] bool has_checkpoint() const { return !options_.checkpoint.empty(); }
   [[nodiscard]] bool goes_on(const Progress& now) const {
     return !options_.progress || options_.progress(now);
@@ -67,6 +70,7 @@ class Session {
   Ranks ranks_;
   int threads_;
   std::unique_ptr<Backend> backend_;
+  std::optional<FileLock> lock_;  ///< on the rank that writes the checkpoint
   RunState state_;
   StoredRun stored_;  ///< the parts of the checkpoint that have not begun again
   bool has_unsaved_work_ = false, is_out_of_time_ = false, is_cancelled_ = false;

@@ -55,7 +55,13 @@ AtomicFile::~AtomicFile() {
   ::unlink(temporary_.c_str());
 }
 
+const std::filesystem::path& AtomicFile::temporary_path() {
+  if (!janitor_) janitor_.emplace(temporary_);
+  return temporary_;
+}
+
 void AtomicFile::write(std::string_view bytes) {
+  if (!janitor_) janitor_.emplace(temporary_);
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "support/janitor.hpp"
+
 namespace manychain::detail {
 
-/// A file that replaces its destination on `commit`, and leaves no trace without it.
+/// A file that replaces its destination on `commit`, and leaves no trace without it, even if the
+/// process is killed.
 class AtomicFile {
  public:
   /// Throws InputError if nothing can be created beside `destination`.
@@ -15,13 +19,13 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
-  /// Removes the temporary files of earlier writers, which were killed before they could.
+  /// Removes the temporary files of earlier writers, which died with their janitors.
   static void remove_leftovers(const std::filesystem::path& destination);
 
   /// Unbuffered: pass large pieces.
   void write(std::string_view bytes);
   /// For libraries that open the file themselves.
-  [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
+  [[nodiscard]] const std::filesystem::path& temporary_path();
   void commit();
 
  private:
@@ -30,6 +34,7 @@ class AtomicFile {
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  std::optional<Janitor> janitor_;  ///< from the first use, so that a mere trial starts no process
 };
 
 /// The whole of a file. `what` names it in the InputError: "the model file".

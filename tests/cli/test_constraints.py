@@ -96,3 +96,12 @@ def test_a_start_is_checked_by_its_constraint(manychain, model, change, message)
     start |= {"shares[0]": 0.5, "shares[1]": 0.5} | change
     options = ("--init", manychain.write("start.json", json.dumps(start)), *SHORT_WALK)
     assert message in manychain("sample", *model(3), *options, status=2).stderr
+
+
+@pytest.mark.parametrize("third", [0.333333, 0.33])
+def test_a_simplex_may_start_from_rounded_shares(manychain, third):
+    model = manychain.write("model.cpp", 'void model(Model& m) { m.params("w", 3, simplex()); }')
+    start = manychain.write("start.json", json.dumps({"w": [third] * 3}))
+    one_tiny_step = ("--step-size", 1e-9, "--warmup", 0, "--steps", 1)
+    result = manychain.json("sample", model, "--init", start, *one_tiny_step, status=3)
+    assert [w["mean"] for w in result["variables"].values()] == pytest.approx([1 / 3] * 3)

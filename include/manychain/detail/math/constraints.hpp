@@ -194,7 +194,8 @@ struct Simplex : Constraint {
   static MANYCHAIN_INLINE CoordinateFacts coordinate(ParameterShape, int i) { return {i, 0}; }
   static MANYCHAIN_INLINE bool is_fixed(ParameterShape shape, int) { return shape.size() == 1; }
   static MANYCHAIN_INLINE Objection check_values(const double* values, ParameterShape shape) {
-    constexpr double slack = 1e-6;  // for shares that were written with seven digits
+    // Shares may have been rounded to two decimals. `unconstrain` takes only their ratios.
+    constexpr double slack = 0.02;
     double sum = 0;
     for (int i = 0; i < shape.size(); ++i) sum += values[i];
     if (native::abs(sum - 1) > slack) {

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <manychain/error.hpp>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <tuple>
 
 #include "io/limits.hpp"
@@ -14,16 +17,27 @@
 namespace manychain::detail::io {
 namespace {
 
+constexpr std::array separators = {'\t', ';', ',', '|', ' '};
+
 struct SampledRecord : CsvRecord {
   CsvPosition end;
   std::size_t numbers = 0;
   bool comment = false;
+
+  [[nodiscard]] bool is_data() const { return numbers > 0 && !comment; }
 };
 
 using Sample = std::vector<SampledRecord>;
+using Records = std::span<const SampledRecord>;
 
-bool starts_with_hash(const CsvRecord& record) {
-  return !record.fields.front().quoted && record.fields.front().raw.starts_with('#');
+// "#12" is a label and "#N/A" a gap, and one word beside a number is a row.
+bool is_comment(const CsvRecord& record) {
+  const CsvField& first = record.fields.front();
+  if (first.quoted || !first.raw.starts_with('#')) return false;
+  if (first.raw.size() == 1 || first.raw.find_first_of(" \t=:") != std::string_view::npos)
+    return true;
+  return first.raw.find_first_of("0123456789") == std::string_view::npos &&
+         !is_missing(first.raw) && std::ranges::none_of(record.fields, &CsvField::is_number);
 }
 
 Sample sample_records(std::string_view text, char separator) {
@@ -38,15 +52,13 @@ Sample sample_records(std::string_view text, char separator) {
        rows < enough_rows && sample.size() < max_records && records.next(record);) {
     if (record.used() == 0 || is_one_of(record.fields[0].raw.substr(0, 4), {"sep="})) continue;
     record.end = records.position();
-    record.comment = starts_with_hash(record);
+    record.comment = is_comment(record);
     if (separator == ' ') {
       record.fields.resize(record.used());
       if (record.used() > 1 && record.fields[0].raw == "#")
         record.fields.erase(record.fields.begin());
     }
-    record.numbers = std::count_if(record.fields.begin(), record.fields.end(), [](CsvField field) {
-      return parse_number(field.raw, '.') || parse_number(field.raw, ',');
-    });
+    record.numbers = std::ranges::count_if(record.fields, &CsvField::is_number);
     sample.push_back(record);
     if (record.comment) continue;
     rows += record.numbers > 0 ? 1 : 0;
@@ -82,6 +94,34 @@ bool lacks_row_name(const Sample& sample, std::size_t header) {
          sample[header].fields.front().quoted && sample[header + 1].fields.front().quoted;
 }
 
+/// Whether `test` holds for a word of `record` and the cell under it in a row of `below`.
+template <class Test>
+bool has_word_above(const CsvRecord& record, Records below, Test test) {
+  return std::ranges::any_of(below, [&](const SampledRecord& row) {
+    if (!row.is_data()) return false;
+    for (std::size_t i = 0; i < std::min(record.fields.size(), row.fields.size()); ++i) {
+      const CsvField& cell = record.fields[i];
+      if (!is_missing(cell.raw) && !cell.is_number() && test(cell, row.fields[i])) return true;
+    }
+    return false;
+  });
+}
+
+bool shares_a_label(const CsvRecord& record, Records below) {
+  return has_word_above(record, below,
+                        [](CsvField word, CsvField cell) { return word.raw == cell.raw; });
+}
+
+// A row whose numbers are all missing has only words too, but they stand above other labels.
+bool may_be_header(const Sample& sample, std::size_t index) {
+  const Records below = Records(sample).subspan(index + 1);
+  if (std::ranges::none_of(below, &SampledRecord::is_data)) return true;
+  if (shares_a_label(sample[index], below)) return false;
+  return lacks_row_name(sample, index) ||
+         has_word_above(sample[index], below,
+                        [](CsvField, CsvField cell) { return cell.is_number(); });
+}
+
 // The last line of names above the numbers that is as wide as they are, or lacks one name.
 std::optional<std::size_t> find_header(const Sample& sample) {
   const std::size_t width = usual_width(sample);
@@ -95,9 +135,11 @@ std::optional<std::size_t> find_header(const Sample& sample) {
     if (record.used() + may_lack < width || (record.comment && record.used() > width)) continue;
     if (!first_wide && !record.comment) first_wide = i;
     if (record.numbers == 0) {
+      const bool has_rival = last_names || (first_wide && *first_wide < i);
+      if (has_rival && !record.comment && !may_be_header(sample, i)) continue;
       if (!last_names || sample[*last_names].comment) {
         first_names = last_names = i;
-      } else if (has_only_names(record)) {
+      } else if (has_only_names(record) && (record.used() >= width || lacks_row_name(sample, i))) {
         last_names = i;
       }
     } else if (!record.comment && last_names && !sample[*last_names].comment) {
@@ -113,6 +155,75 @@ std::optional<std::size_t> find_header(const Sample& sample) {
   return first_wide;
 }
 
+bool has_same_shape(const CsvRecord& a, const CsvRecord& b) {
+  return a.used() == b.used() &&
+         std::equal(a.fields.begin(), a.fields.begin() + a.used(), b.fields.begin(),
+                    [](CsvField x, CsvField y) { return x.is_number() == y.is_number(); });
+}
+
+/// Tells rows above the header from titles and from notes such as "Year,1981".
+class LostRows {
+ public:
+  LostRows(std::string_view text, const CsvLayout& layout)
+      : above_(text.substr(0, layout.header.offset)),
+        layout_(layout),
+        body_(sample_records(text.substr(layout.body.offset), layout.separator)) {
+    for (const std::string& name : layout.names) names_.insert(fold(name));
+    names_.erase("");
+  }
+
+  /// The line of the first. An earlier table may have a separator of its own.
+  [[nodiscard]] std::optional<std::size_t> find() const {
+    for (const char separator : separators) {
+      const Sample lines = sample_records(above_, separator);
+      for (auto row = lines.begin(); row != lines.end(); ++row) {
+        if (!row->is_data()) continue;
+        const Records before(lines.begin(), row);
+        const Records run(row, std::find_if_not(row, lines.end(), [&](const SampledRecord& next) {
+                            return next.is_data() && next.used() == row->used();
+                          }));
+        const auto is_header = [&](const auto& line) {
+          const std::size_t row_names = line.used() > 1 ? 1 : 0;
+          return row->used() <= line.used() + row_names && repeats_names(line, separator);
+        };
+        if (std::ranges::any_of(before, is_header) ||
+            (separator == layout_.separator && are_rows(run, before)))
+          return row->start.line;
+      }
+    }
+    return {};
+  }
+
+ private:
+  // Between spaces, a title may well mention a column.
+  [[nodiscard]] bool repeats_names(const SampledRecord& line, char separator) const {
+    const auto shared = static_cast<std::size_t>(std::ranges::count_if(
+        line.fields, [&](CsvField field) { return names_.contains(fold(field.raw)); }));
+    return line.numbers == 0 && shared > (separator == ' ' ? line.used() / 2 : 0);
+  }
+
+  // `run` is consecutive lines of one width that hold numbers.
+  [[nodiscard]] bool are_rows(Records run, Records before) const {
+    constexpr std::size_t most_notes = 2;
+    const SampledRecord& first = run.front();
+    const bool only_numbers = first.numbers == first.used();
+    if (only_numbers && run.size() > 1) return true;
+    if (run.size() > most_notes && !before.empty() && before.back().numbers == 0 &&
+        before.back().used() == first.used())
+      return true;
+    const auto is_alike = [&](const SampledRecord& row) { return has_same_shape(first, row); };
+    if (std::ranges::none_of(body_, is_alike)) return false;
+    if (run.size() > most_notes || shares_a_label(first, body_)) return true;
+    const bool touches_header = run.back().end.offset == above_.size();
+    return touches_header ? only_numbers || run.size() > 1 : only_numbers && first.used() > 1;
+  }
+
+  std::string_view above_;
+  const CsvLayout& layout_;
+  Sample body_;
+  std::set<std::string> names_;
+};
+
 struct LayoutGuess {
   CsvLayout layout;
   bool has_names = false;
@@ -125,7 +236,7 @@ std::optional<LayoutGuess> guess_layout(std::string_view text, char separator) {
   const auto index = find_header(sample);
   if (!index) return {};
   const SampledRecord& header = sample[*index];
-  CsvLayout layout{separator, {}, header.start.line, header.end};
+  CsvLayout layout{separator, {}, header.start, header.end};
   if (lacks_row_name(sample, *index)) layout.names.emplace_back();
   for (const CsvField& field : header.fields) layout.names.push_back(field.text());
   if (header.comment && layout.names[0].starts_with("# ")) layout.names[0].erase(0, 2);
@@ -148,15 +259,15 @@ std::optional<LayoutGuess> guess_layout(std::string_view text, char separator) {
 bool CsvLayout::is_row(const CsvRecord& record) const {
   // A quoted "" is how pandas writes a gap in a table of one column.
   if (record.used() == 0) return names.size() == 1 && record.fields.front().quoted;
-  if (!starts_with_hash(record)) return true;
-  // "#12" may be a label, and "#N/A" a gap.
+  if (!is_comment(record)) return true;
+  // Any label may start with '#' in a row that is complete.
   return names.size() == 1 ? !record.fields.front().raw.starts_with("# ")
                            : record.fields.size() == names.size() && record.used() > 1;
 }
 
 CsvLayout find_csv_layout(std::string_view text, std::string_view origin) {
   std::optional<LayoutGuess> best;
-  for (const char separator : {'\t', ';', ',', '|', ' '}) {
+  for (const char separator : separators) {
     auto guess = guess_layout(text, separator);
     if (guess && (!best || guess->score > best->score)) best = std::move(guess);
   }
@@ -168,11 +279,17 @@ CsvLayout find_csv_layout(std::string_view text, std::string_view origin) {
   if (!best->has_names) {
     throw InputError(fmt::format(
         "{} has no header: line {} holds only numbers; add a line of column names above it", origin,
-        layout.header_line));
+        layout.header.line));
   }
   if (layout.names.size() > max_names) {
     throw InputError(
         fmt::format("{} is over the limit of {} columns; use fewer", origin, max_names));
+  }
+  if (const auto line = LostRows(text, layout).find()) {
+    throw InputError(fmt::format(
+        "line {} of {} seems to be a row of data, but is above the header on line {}; keep one "
+        "table in a file, with its header on top, and start any notes above it with '# '",
+        *line, origin, layout.header.line));
   }
   return std::move(best->layout);
 }

@@ -12,14 +12,15 @@ namespace manychain::detail::io {
 struct CsvLayout {
   char separator = ',';
   std::vector<std::string> names;  ///< "" for a column without one, such as a pandas index
-  std::size_t header_line = 0;
+  CsvPosition header;
   CsvPosition body;
 
   /// False for an empty row or a comment.
   [[nodiscard]] bool is_row(const CsvRecord& record) const;
 };
 
-/// Judges by the first rows. Throws InputError, naming `origin`, if there is no header.
+/// Judges by the first rows. Throws InputError, naming `origin`, if there is no header, or if
+/// there are rows above it.
 CsvLayout find_csv_layout(std::string_view text, std::string_view origin);
 
 }  // namespace manychain::detail::io

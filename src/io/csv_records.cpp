@@ -31,6 +31,8 @@ std::string CsvField::text() const {
   return plain;
 }
 
+bool CsvField::is_number() const { return parse_number(raw, '.') || parse_number(raw, ','); }
+
 std::size_t CsvRecord::used() const {
   std::size_t count = fields.size();
   while (count > 0 && fields[count - 1].raw.empty()) --count;

@@ -14,6 +14,8 @@ struct CsvField {
 
   /// Undoes `csv_text`.
   [[nodiscard]] std::string text() const;
+  /// With either decimal mark.
+  [[nodiscard]] bool is_number() const;
 };
 
 struct CsvPosition {

@@ -111,6 +111,7 @@ CsvTable::CsvTable(std::string bytes, std::string origin)
   for (CsvRecord record; records.next(record);) {
     if (!record.stray_quote && !layout_.is_row(record)) continue;
     check(record);
+    refuse_joined_rows(record, records.position());
     if (!first_short_row_ && record.fields.size() < width) first_short_row_ = rows_.size();
     rows_.push_back(record.start);
     record.fields.resize(width);
@@ -145,6 +146,26 @@ void CsvTable::check(const CsvRecord& record) const {
         "column, and put quotes around a cell that contains the separator",
         record.start.line, origin_, record.used(), header_line(), width));
   }
+}
+
+// Two stray quotes, such as ditto marks, make one cell of all that is between them.
+void CsvTable::refuse_joined_rows(const CsvRecord& record, CsvPosition end) const {
+  if (end.line == record.start.line + 1) return;
+  std::string unquoted(text_.substr(record.start.offset, end.offset - record.start.offset));
+  std::replace(unquoted.begin(), unquoted.end(), '"', '_');
+  std::vector<bool> numeric(record.fields.size(), true);
+  CsvRecords lines(unquoted, layout_.separator);
+  for (CsvRecord line; lines.next(line);) {
+    if (line.used() == 0) continue;
+    if (line.fields.size() != numeric.size()) return;
+    for (std::size_t i = 0; i < numeric.size(); ++i)
+      numeric[i] = numeric[i] && line.fields[i].is_number();
+  }
+  if (std::find(numeric.begin(), numeric.end(), true) == numeric.end()) return;
+  throw InputError(
+      fmt::format("a quote joins lines {} to {} of {} into one row, but each seems to be a row; "
+                  "remove the quotes, or the line breaks between them",
+                  record.start.line, end.line - 1, origin_));
 }
 
 // Under an unused column of labels, a row of totals would pass for one more observation.

@@ -26,7 +26,7 @@ class CsvTable {
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return layout_.names; }
-  [[nodiscard]] std::size_t header_line() const { return layout_.header_line; }
+  [[nodiscard]] std::size_t header_line() const { return layout_.header.line; }
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
   /// The text above the first row.
   [[nodiscard]] std::string_view preamble() const;
@@ -45,6 +45,7 @@ class CsvTable {
 
  private:
   void check(const CsvRecord& record) const;
+  void refuse_joined_rows(const CsvRecord& record, CsvPosition end) const;
   void refuse_total() const;
 
   std::string bytes_;

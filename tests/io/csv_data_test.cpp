@@ -95,6 +95,66 @@ TEST_F(CsvData, BrokenFilesNameTheirFault) {
   EXPECT_REFUSED(Data::read(save("data.R", "y <- c(1, 2)")), "write_stan_json");
 }
 
+TEST_F(CsvData, RowsAboveTheHeaderAreRefused) {
+  for (const std::string above : {
+           "id,y\nA,10\n",
+           "Spring\nID,Y\nA,10\nB,11\n\nAutumn\n",
+           "id;y\nA;10,5\n",
+           "id y\nA 10\n",
+           "y\n10\n",
+           "id,y\n#1,10\n",
+           "name,score\nA,10\nB,11\nC,12\n\n",
+           "10,11\n12,13\n",
+           "A,10,1\nB,11,1\n",
+           "A,10,1\nB,11,1\nC,12,1\n\n",
+           "P,10,1\n",
+       }) {
+    EXPECT_REFUSED(csv(above + "id,y,site\nP,20,1\nQ,21,1\nR,22,2\nS,23,2\n"), "above the header")
+        << above;
+  }
+  EXPECT_REFUSED(csv("1\ny\n2\n3\n"), "line 1 of");
+  EXPECT_REFUSED(csv("# y\n1\n# x y\n1 2\n3 4\n"), "above the header on line 3");
+}
+
+TEST_F(CsvData, TitlesAndNotesAreNotRows) {
+  for (const std::string above : {
+           "Survey, 2020\n",
+           "1981\n",
+           "Values of y\nmeasured in 2020\n",
+           "# id,y\n# A,10\n",
+       }) {
+    EXPECT_EQ(numbers(csv(above + "id,y\nP,20\nQ,21\n").at("y")), (Numbers{20, 21})) << above;
+  }
+  for (const std::string above : {"Y\nYear,1981\n", "Source,Registry\nYear,1981\nWave,3\n\n"}) {
+    const Data data = csv(above + "id,x,y\nP,1,20\nQ,2,21\nR,3,22\n");
+    EXPECT_EQ(numbers(data.at("y")), (Numbers{20, 21, 22})) << above;
+  }
+}
+
+TEST_F(CsvData, AFirstRowWithoutNumbersIsNotTheHeader) {
+  for (const char* text : {
+           "clinic,y\nNorth,\nNorth,3\nSouth,4\n",
+           "clinic,y\nNorth\nSouth,4\n",
+           "clinic;y\nNorth;\nEast;\nSouth;4\n",
+           "y,clinic\n,North\n4,South\n",
+           "clinic,y\nNorth,pending\nNorth,3\nSouth,4\n",
+           "Visits\n\nclinic,sex,y\nNorth,F,\nSouth,M,4\n",
+           "clinic,2020,y\nNorth,NA,NA\nSouth,1,4\n",
+       }) {
+    SCOPED_TRACE(text);
+    const DataSets sets(csv(text), "clinic");
+    EXPECT_REFUSED(sets.at("y", 0), "row 1");
+    EXPECT_EQ(numbers(sets.at("y", sets.size() - 1)), Numbers{4});
+  }
+}
+
+TEST_F(CsvData, NeitherHashesNorQuotesHideRows) {
+  EXPECT_REFUSED(csv("id,y\n#1,5\n#2,\n#3,6\n").at("y"), "missing value in row 2");
+  EXPECT_REFUSED(csv("y,note\n5,a\n#N/A,\n").at("y"), "row 2");
+  EXPECT_EQ(numbers(csv("id,y,note\nA,5,x\n#B,6\n#checked\n").at("y")), (Numbers{5, 6}));
+  EXPECT_REFUSED(csv("y,note\n1,same\n2,\"\n3,\"\n4,other\n"), "joins lines 3 to 4");
+}
+
 TEST_F(CsvData, Limits) {
   const auto huge = save("huge.csv", "");
   std::filesystem::resize_file(huge, detail::io::max_data_bytes + 1);

@@ -1,0 +1,33 @@
+"""A fault in a file of data or draws gives the right answer or an error, never a wrong one."""
+
+import pytest
+
+ECHO = """
+void model(Model& m) {
+  auto y = m.data("y");
+  real mu = m.param("mu");
+  for (double v : y) m += normal_lpdf(v, mu, 1);
+  m.derived("rows", y.size());
+}
+"""
+
+
+def echo(manychain, table):
+    model, data = manychain.write("echo.cpp", ECHO), manychain.write("data.csv", table)
+    return "sample", model, "--data", data, "--device", "cpu", "--seed", 1
+
+
+def test_two_tables_in_a_file_are_an_error(manychain):
+    table = "id,y\n" + "A,10\n" * 20 + "id,y,site\n" + "B,20,1\n" * 30
+    message = manychain(*echo(manychain, table), status=2).stderr
+    assert "line 2 of" in message
+    assert "above the header on line 22" in message
+
+
+def test_a_gap_in_the_first_row_fails_only_its_set(manychain):
+    table = "clinic,y\nNorth,\nNorth,3\nSouth,4\nSouth,5\n"
+    groups = manychain.json(*echo(manychain, table), "--by", "clinic", status=3)["groups"]
+    assert "missing value in row 1 (line 2)" in groups["North"]["reasons"][0]
+    assert groups["South"]["converged"]
+    mu = groups["South"]["variables"]["mu"]
+    assert mu["mean"] == pytest.approx(4.5, abs=5 * mu["mcse_mean"])

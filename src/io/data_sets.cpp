@@ -34,7 +34,13 @@ struct DataPartition {
 namespace io {
 namespace {
 
-using SetsByLabel = std::unordered_map<std::string, std::size_t>;
+struct LabelledSet {
+  std::size_t index = 0;
+  std::string label;  ///< as first spelled, since checkpoints know a set by these bytes
+};
+
+/// The keys have plain spaces.
+using SetsByLabel = std::unordered_map<std::string, LabelledSet>;
 
 // The first table defines the sets.
 DataPartition::Rows sort_rows(const Array& column, SetsByLabel& sets, bool defines_sets) {
@@ -51,9 +57,12 @@ DataPartition::Rows sort_rows(const Array& column, SetsByLabel& sets, bool defin
   rows.length = column.values.size();
   std::vector<std::size_t> set_of_row(rows.length, no_set);
   for (std::size_t row = 0; row < rows.length; ++row) {
-    const auto found = defines_sets ? sets.try_emplace(column.label(row), sets.size()).first
-                                    : sets.find(column.label(row));
-    if (found != sets.end()) set_of_row[row] = found->second;
+    std::string label = column.label(row);
+    const std::string key = with_plain_spaces(label);
+    const auto found = defines_sets
+                           ? sets.try_emplace(key, LabelledSet{sets.size(), std::move(label)}).first
+                           : sets.find(key);
+    if (found != sets.end()) set_of_row[row] = found->second.index;
   }
   rows.starts.assign(sets.size() + 1, 0);
   for (const std::size_t set : set_of_row) {
@@ -98,7 +107,7 @@ std::shared_ptr<const DataPartition> partition_by(const DataStore& store, std::s
   if (partition->tables.empty())
     throw InputError(store.describe_absence(column) + "; split by one of those");
   partition->labels.resize(sets.size());
-  for (const auto& [label, set] : sets) partition->labels[set] = label;
+  for (const auto& [key, set] : sets) partition->labels[set.index] = set.label;
   for (const DataStore::Entry& entry : store.entries) {
     const auto rows = partition->tables.find(entry.table);
     partition->splits.push_back(rows == partition->tables.end()

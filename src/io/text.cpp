@@ -6,7 +6,9 @@
 #include <rapidjson/memorystream.h>
 
 #include <algorithm>
+#include <array>
 #include <manychain/error.hpp>
+#include <span>
 
 namespace manychain::detail::io {
 namespace {
@@ -16,6 +18,12 @@ constexpr std::string_view narrow_no_break_space = "\xE2\x80\xAF";
 constexpr std::string_view minus_sign = "\xE2\x88\x92";
 constexpr std::string_view curly_apostrophe = "\xE2\x80\x99";
 
+// Unicode's category Zs, less the space of ASCII.
+constexpr auto wide_spaces = std::to_array<std::string_view>(
+    {no_break_space, "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+     "\u2007", "\u2008", "\u2009", "\u200A", narrow_no_break_space, "\u205F", "\u3000"});
+constexpr auto zero_width_spaces = std::to_array<std::string_view>({"\u200B", "\u2060", "\uFEFF"});
+
 char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
@@ -24,6 +32,11 @@ bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
+}
+
+bool consume_any(std::string_view& text, std::span<const std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return consume(text, prefix); });
 }
 
 std::string_view take_digits(std::string_view& text) {
@@ -56,16 +69,30 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string fold(std::string_view text) {
-  std::string folded;
-  for (text = trim(text); !text.empty();) {
-    char c = ' ';
-    if (!consume(text, no_break_space)) {
-      if (!is_space(text.front())) c = lower_case(text.front());
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    char c = text.front();
+    const bool is_ascii = static_cast<unsigned char>(c) < 0x80;
+    if (!is_ascii && consume_any(text, zero_width_spaces)) continue;
+    if (!is_ascii && consume_any(text, wide_spaces)) {
+      c = ' ';
+    } else {
       text.remove_prefix(1);
     }
-    if (c != ' ' || !folded.ends_with(' ')) folded += c;
+    if (!is_space(c)) {
+      plain += c;
+    } else if (!plain.empty() && !plain.ends_with(' ')) {
+      plain += ' ';
+    }
   }
+  if (plain.ends_with(' ')) plain.pop_back();
+  return plain;
+}
+
+std::string fold(std::string_view text) {
+  std::string folded = with_plain_spaces(text);
+  std::transform(folded.begin(), folded.end(), folded.begin(), lower_case);
   return folded;
 }
 

@@ -10,7 +10,10 @@ namespace manychain::detail::io {
 /// Without the spaces, tabs and no-break spaces at either end.
 std::string_view trim(std::string_view text);
 
-/// Trimmed, in lower case, and with each run of spaces made one.
+/// Trimmed, with each run of spaces of any kind made one space, and without those of no width.
+std::string with_plain_spaces(std::string_view text);
+
+/// The same, in lower case.
 std::string fold(std::string_view text);
 
 /// Whether `text` is one of `words`, which are in lower case, whatever its own case.

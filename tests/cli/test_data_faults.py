@@ -31,3 +31,10 @@ def test_a_gap_in_the_first_row_fails_only_its_set(manychain):
     assert groups["South"]["converged"]
     mu = groups["South"]["variables"]["mu"]
     assert mu["mean"] == pytest.approx(4.5, abs=5 * mu["mcse_mean"])
+
+
+def test_a_no_break_space_does_not_split_a_set(manychain):
+    table = "clinic,y\nNorth\u00a0Side,1\nNorth Side,3\nSouth,4\nSouth,5\n"
+    groups = manychain.json(*echo(manychain, table), "--by", "clinic")["groups"]
+    assert list(groups) == ["North\u00a0Side", "South"]
+    assert groups["North\u00a0Side"]["variables"]["rows"]["mean"] == 2

@@ -14,6 +14,20 @@ TEST_F(Sets, LabelsKeepTheirTextAndOrder) {
   EXPECT_EQ(sets.at("y", 1).shape, Shape{1});
 }
 
+TEST_F(Sets, LabelsThatDifferOnlyInSpacesAreOneAndKeepTheFirstSpelling) {
+  for (const std::string other : {"N\u00A0S", "N  S", "N\tS", "N\u202FS", "N \u2009S", "N\u3000S",
+                                  "N S\u2003", "\uFEFFN S\u200B"}) {
+    SCOPED_TRACE(other);
+    Data data = csv("id,y\n" + other + ",1\nNS,2\nN S,3\nn s,4\n");
+    data.merge(json(R"({"id": [" N S "], "dose": [10]})"));
+    const DataSets sets(data, "id");
+    ASSERT_EQ(sets.size(), 3);
+    EXPECT_EQ(sets.label(0), other);
+    EXPECT_EQ(numbers(sets.at("y", 0)), (Numbers{1, 3}));
+    EXPECT_EQ(numbers(sets.at("dose", 0)), Numbers{10});
+  }
+}
+
 TEST_F(Sets, TablesWithTheColumnAreJoinedAndOthersShared) {
   Data data = csv("id,y\na,1\nb,2\nc,3\na,4\n");
   data.merge(csv("id,dose\nz,9\nb,20\na,10\n")).merge(json(R"({"grid": [5, 6, 7, 8]})"));

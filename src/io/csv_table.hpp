@@ -34,6 +34,8 @@ class CsvTable {
   /// The first row that ends before the last column.
   [[nodiscard]] std::optional<std::size_t> first_short_row() const { return first_short_row_; }
 
+  /// Valid until the column is taken.
+  [[nodiscard]] const Column& column(std::size_t column) const { return columns_[column]; }
   /// The table gives the column up.
   Column take_column(std::size_t column) { return std::move(columns_[column]); }
 

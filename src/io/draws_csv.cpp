@@ -10,6 +10,7 @@
 #include "io/csv_table.hpp"
 #include "io/csv_writer.hpp"
 #include "io/draws_formats.hpp"
+#include "io/draws_weights.hpp"
 #include "io/limits.hpp"
 #include "io/text.hpp"
 
@@ -141,6 +142,23 @@ void sort_by_draw(CsvTable& table, std::size_t column, ChainRows& chains) {
   }
 }
 
+// As `write_csv_draws` begins a file. The table must have a row.
+bool has_our_layout(const CsvTable& table) {
+  const auto& names = table.names();
+  return names.size() > 2 && names[0] == "chain" && names[1] == "draw" && table.cell(0, 0) == "0" &&
+         table.cell(0, 1) == "0";
+}
+
+void refuse_weight_columns(const CsvTable& table, bool from_stan) {
+  SeriesOrigin origin = has_our_layout(table) ? SeriesOrigin::either : SeriesOrigin::sampler;
+  if (from_stan) origin = SeriesOrigin::model;
+  for (std::size_t index = 0; index < table.names().size(); ++index) {
+    const CsvTable::Column& column = table.column(index);
+    if (column.has_numbers)
+      refuse_weights(table.names()[index], column.values, origin, table.origin());
+  }
+}
+
 bool is_bookkeeping(std::string_view name) {
   return is_one_of(name, {"", ".draw", "unnamed: 0"}) || (name.ends_with("__") && name != "lp__");
 }
@@ -164,6 +182,7 @@ Draws read_csv_draws(const std::filesystem::path& file) {
     throw InputError(fmt::format("{} has no draws{}; give a file with a row per draw",
                                  table.origin(), first_row > 0 ? " after warm-up" : ""));
   }
+  refuse_weight_columns(table, from_stan);
   ChainRows chains = chain ? rows_by_chain(table, *chain)
                            : group_rows(first_row, table.rows(), [](std::size_t) { return 0; });
   if (draw) sort_by_draw(table, *draw, chains);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/draws_formats.hpp"
+#include "io/draws_weights.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf_file.hpp"
 
@@ -244,6 +245,10 @@ Draws read_netcdf_draws(const std::filesystem::path& file) {
                        " has variables of different lengths; save it again with ArviZ");
     for (std::string& name : posterior.element_names(array)) draws.names.push_back(std::move(name));
     posterior.read(array, draws.values);
+    if (array.width == 1) {
+      refuse_weights(array.name, draws.variable(draws.names.size() - 1), SeriesOrigin::model,
+                     netcdf.origin());
+    }
   }
   // ArviZ keeps the attributes when it cuts draws, and they are then out of date.
   if (version && posterior.number("draws") == draws.draws) {
@@ -257,8 +262,11 @@ Draws read_netcdf_draws(const std::filesystem::path& file) {
   if (const auto group = find_group(netcdf, "sample_stats")) {
     const GroupReader sample_stats(netcdf, *group);
     for (const InputArray& array : sample_stats.arrays()) {
-      if (array.name == "lp" && array.width == 1 && fits(array) && draws.log_density.empty())
-        sample_stats.read(array, draws.log_density);
+      if (array.width != 1 || !fits(array)) continue;
+      std::vector<double> values;
+      sample_stats.read(array, values);
+      refuse_weights(array.name, values, SeriesOrigin::sampler, netcdf.origin());
+      if (array.name == "lp") draws.log_density = std::move(values);
     }
   }
   return draws;

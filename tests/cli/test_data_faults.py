@@ -1,5 +1,7 @@
 """A fault in a file of data or draws gives the right answer or an error, never a wrong one."""
 
+import random
+
 import pytest
 
 ECHO = """
@@ -38,3 +40,26 @@ def test_a_no_break_space_does_not_split_a_set(manychain):
     groups = manychain.json(*echo(manychain, table), "--by", "clinic")["groups"]
     assert list(groups) == ["North\u00a0Side", "South"]
     assert groups["North\u00a0Side"]["variables"]["rows"]["mean"] == 2
+
+
+def normals(count, seed):
+    generator = random.Random(seed)
+    return [generator.gauss(0, 1) for _ in range(count)]
+
+
+def test_diagnose_refuses_weights_in_csv(manychain):
+    rows = "".join(f"{x},{x},1,{i + 1}\n" for i, x in enumerate(normals(50, 1)))
+    manychain.write("weighted.csv", "mu,.log_weight,.chain,.iteration\n" + rows)
+    assert (
+        "'.log_weight' in 'weighted.csv'" in manychain("diagnose", "weighted.csv", status=2).stderr
+    )
+
+
+def test_diagnose_refuses_weights_in_netcdf(manychain):
+    xr = pytest.importorskip("xarray")
+    series = ("chain", "draw"), [normals(50, 1)]
+    file = manychain.folder / "run.nc"
+    xr.Dataset({"log_weight": series}).to_netcdf(file, group="posterior")
+    assert list(manychain.json("diagnose", file)["variables"]) == ["log_weight"]
+    xr.Dataset({"log_weight": series}).to_netcdf(file, group="sample_stats", mode="a")
+    assert "seems to hold weights" in manychain("diagnose", file, status=2).stderr

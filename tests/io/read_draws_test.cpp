@@ -58,6 +58,33 @@ lp__,accept_stat__,stepsize__,mu,z.2.1
   EXPECT_EQ(read.log_density, (Numbers{-1, -2, -3, -4}));
 }
 
+TEST_F(ReadDraws, WeightsAreRefused) {
+  for (const char* text : {
+           "x,.log_weight,.chain,.iteration\n1,-0.5,1,1\n2,0.7,1,2\n",
+           "x;Log Weight\n1;-0,5\n2;0,7\n",
+           "weights,x\n0.5,1\n0.7,2\n",
+           "chain,draw,x,weight\n1,1,1,0.5\n1,2,2,0.7\n",
+           "chain,draw,x,weight\n0,0,1,0.3\n0,1,2,0.7\n",
+           "chain,draw,x,weight\n0,0,1,3\n0,1,2,1\n",
+           "chain,draw,x,logwt\n0,0,1,0.5\n0,1,2,0.7\n",
+           "lp__,log_weight__,x\n0,0.5,1\n0,0.7,2\n",
+       }) {
+    EXPECT_REFUSED(draws(text), "seems to hold weights") << text;
+  }
+}
+
+TEST_F(ReadDraws, EqualWeightsAndVariablesNamedWeightAreRead) {
+  for (const char* text : {
+           "x,.log_weight\n1,-0.7\n2,-0.7\n",
+           "chain,draw,x,weight\n0,0,1,0.5\n0,1,2,0.7\n",
+           "x,weight\n1,-0.5\n2,0.7\n",
+           "x,weight[0]\n1,0.3\n2,0.7\n",
+           "lp__,weight\n1,0.3\n2,0.7\n",
+       }) {
+    EXPECT_EQ(draws(text).names.size(), 2) << text;
+  }
+}
+
 TEST_F(ReadDraws, FaultsAreNamed) {
   EXPECT_REFUSED(draws("chain,draw,x\n1,1,0\n1,2,0\n5,1,0\n"),
                  "chain '1' has 2 draws, and chain '5' has 1");

@@ -29,6 +29,17 @@ std::optional<std::size_t> find_column(const CsvTable& table,
   return {};
 }
 
+// For names that a variable may have too: a column that counts or labels has no fractions.
+std::optional<std::size_t> find_index_column(const CsvTable& table,
+                                             std::initializer_list<std::string_view> spellings) {
+  const auto is_fraction = [](double x) { return x > std::floor(x); };
+  for (const std::string_view spelling : spellings) {
+    const auto column = find_column(table, {spelling});
+    if (column && std::ranges::none_of(table.column(*column).values, is_fraction)) return column;
+  }
+  return {};
+}
+
 // From a comment such as "#     num_warmup = 1000 (Default)"; empty if there is none.
 std::string_view stan_setting(const CsvTable& table, std::string_view key) {
   for (std::string_view rest = table.preamble(); !rest.empty();) {
@@ -171,12 +182,15 @@ Draws read_csv_draws(const std::filesystem::path& file) {
     throw InputError(table.place(*row) +
                      " is cut short; remove it, or wait until the file is complete");
   }
-  const auto chain = find_column(table, {".chain", "chain__", "chain"});
+  auto chain = find_column(table, {".chain", "chain__", "chain"});
+  if (!chain) chain = find_index_column(table, {"walker", "walker_id", "chain_id"});
   const bool from_stan = !chain && (find_column(table, {"lp__"}) ||
                                     !stan_setting(table, "stan_version_major").empty());
   std::optional<std::size_t> draw;
-  if (!from_stan)
+  if (!from_stan) {
     draw = find_column(table, {".iteration", "iter__", "draw", "iteration", "iter", ".draw"});
+    if (!draw) draw = find_index_column(table, {"step"});
+  }
   const std::size_t first_row = from_stan ? saved_warmup_rows(table) : 0;
   if (first_row == table.rows()) {
     throw InputError(fmt::format("{} has no draws{}; give a file with a row per draw",

@@ -63,3 +63,10 @@ def test_diagnose_refuses_weights_in_netcdf(manychain):
     assert list(manychain.json("diagnose", file)["variables"]) == ["log_weight"]
     xr.Dataset({"log_weight": series}).to_netcdf(file, group="sample_stats", mode="a")
     assert "seems to hold weights" in manychain("diagnose", file, status=2).stderr
+
+
+def test_diagnose_reads_each_walker_as_a_chain(manychain):
+    rows = "".join(f"{i // 4},{i % 4},{x + i % 4}\n" for i, x in enumerate(normals(400, 1)))
+    walkers = manychain.json("diagnose", manychain.write("walkers.csv", "step,walker,mu\n" + rows))
+    assert walkers == manychain.json("diagnose", manychain.write("a.csv", "draw,chain,mu\n" + rows))
+    assert walkers["variables"]["mu"]["rhat"] > 1.3

@@ -14,6 +14,9 @@ TEST_F(ReadDraws, TidyFormsAgree) {
            ",x,.chain,.iteration,.draw\n1,1,1,1,1\n2,2,1,2,2\n3,3,2,1,3\n4,4,2,2,4\n",
            "chain__,iter__,draw__,energy__,x\n1,1,1,9,1\n1,2,2,9,2\n2,1,3,9,3\n2,2,4,9,4\n",
            "chain,x\n1,1\n2,3\n1,2\n2,4\n",
+           "step,walker,x\n0,0,1\n0,1,3\n1,0,2\n1,1,4\n",
+           "Walker;Step;x\nb;1;4\na;1;2\nb;0;3\na;0;1\n",
+           "# iteration walker x\n0.0 0.0 1\n0.0 1.0 3\n1.0 0.0 2\n1.0 1.0 4\n",
        }) {
     SCOPED_TRACE(text);
     const Draws read = draws(text);
@@ -21,6 +24,12 @@ TEST_F(ReadDraws, TidyFormsAgree) {
     EXPECT_EQ((Shape{read.chains, read.draws}), (Shape{2, 2}));
     EXPECT_EQ(read.values, (Numbers{1, 2, 3, 4}));
   }
+}
+
+TEST_F(ReadDraws, StepAndWalkerMayBeVariables) {
+  EXPECT_EQ(draws("step,walker\n0.5,0.5\n0.25,2\n").names, (Names{"step", "walker"}));
+  EXPECT_EQ(draws("chain,draw,step,walker\n1,1,5,1\n1,2,5,2\n").names, (Names{"step", "walker"}));
+  EXPECT_REFUSED(draws("step,particle,x\n0,0,1\n0,1,3\n1,0,2\n1,1,4\n"), "draw 0 occurs twice");
 }
 
 TEST_F(ReadDraws, NonFiniteValuesAreKept) {

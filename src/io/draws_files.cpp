@@ -9,6 +9,7 @@
 #include <manychain/io.hpp>
 #include <unordered_map>
 
+#include "io/draws_copies.hpp"
 #include "io/draws_formats.hpp"
 #include "io/text.hpp"
 #include "support/atomic_file.hpp"
@@ -66,6 +67,34 @@ std::vector<std::size_t> match_variables(const Draws& first, const Draws& other,
   return indices;
 }
 
+// A copy would make the chains seem to agree, and add to the ESS.
+void refuse_copied_chain(const Draws& draws, const std::vector<std::filesystem::path>& files,
+                         const std::vector<std::size_t>& chains_per_file) {
+  const auto found = find_copied_chain(draws);
+  if (!found) return;
+  const auto place = [&](std::size_t chain) {
+    std::size_t file = 0;
+    while (chain >= chains_per_file[file]) chain -= chains_per_file[file++];
+    return fmt::format("chain {} of '{}'", chain + 1, files[file].string());
+  };
+  throw InputError(
+      fmt::format("{} has the same draws as {} (counting from 1); give each chain once, and run "
+                  "each with a seed of its own",
+                  place(found->copy), place(found->original)));
+}
+
+void refuse_copied_file(const std::vector<Draws>& parts,
+                        const std::vector<std::filesystem::path>& files) {
+  const std::size_t last = parts.size() - 1;
+  for (std::size_t earlier = 0; earlier < last; ++earlier) {
+    if (files[earlier] != files[last] && !are_copies(parts[earlier], parts[last])) continue;
+    throw InputError(
+        fmt::format("'{}' has the same draws as '{}'; give each chain once, and run each with a "
+                    "seed of its own",
+                    files[last].string(), files[earlier].string()));
+  }
+}
+
 bool names_netcdf(const std::filesystem::path& file) {
   const std::string extension = file.extension().string();
   if (!is_one_of(extension, {".nc", ".csv"})) {
@@ -81,14 +110,21 @@ bool names_netcdf(const std::filesystem::path& file) {
 
 Draws read_draws(const std::vector<std::filesystem::path>& files) {
   if (files.empty()) throw InputError("no file of draws was given; name at least one");
-  if (files.size() == 1) return detail::io::read_one_file(files[0]);
+  if (files.size() == 1) {
+    Draws draws = detail::io::read_one_file(files[0]);
+    detail::io::refuse_copied_chain(draws, files, {draws.chains});
+    return draws;
+  }
   std::vector<Draws> parts;
+  std::vector<std::size_t> chains_per_file;
   std::vector<std::vector<std::size_t>> indices;
   Draws all;
   for (const auto& file : files) {
     parts.push_back(detail::io::read_one_file(file));
     indices.push_back(detail::io::match_variables(
         parts[0], parts.back(), fmt::format("'{}' and '{}'", files[0].string(), file.string())));
+    detail::io::refuse_copied_file(parts, files);
+    chains_per_file.push_back(parts.back().chains);
     all.chains += parts.back().chains;
     all.log_density.insert(all.log_density.end(), parts.back().log_density.begin(),
                            parts.back().log_density.end());
@@ -105,6 +141,7 @@ Draws read_draws(const std::vector<std::filesystem::path>& files) {
       all.values.insert(all.values.end(), values.begin(), values.end());
     }
   }
+  detail::io::refuse_copied_chain(all, files, chains_per_file);
   return all;
 }
 

@@ -70,3 +70,10 @@ def test_diagnose_reads_each_walker_as_a_chain(manychain):
     walkers = manychain.json("diagnose", manychain.write("walkers.csv", "step,walker,mu\n" + rows))
     assert walkers == manychain.json("diagnose", manychain.write("a.csv", "draw,chain,mu\n" + rows))
     assert walkers["variables"]["mu"]["rhat"] > 1.3
+
+
+def test_diagnose_refuses_a_copy_of_a_chain(manychain):
+    for name, seed in (("a.csv", 1), ("b.csv", 2), ("c.csv", 1)):
+        manychain.write(name, "mu\n" + "".join(f"{x}\n" for x in normals(50, seed)))
+    message = manychain("diagnose", "a.csv", "b.csv", "c.csv", status=2).stderr
+    assert "'c.csv' has the same draws as 'a.csv'" in message

@@ -94,6 +94,30 @@ TEST_F(ReadDraws, EqualWeightsAndVariablesNamedWeightAreRead) {
   }
 }
 
+TEST_F(ReadDraws, AChainGivenTwiceIsRefused) {
+  const auto chain = [](int label, int first, int values = 50) {
+    std::string rows;
+    for (int draw = 0; draw < 50; ++draw)
+      rows += std::to_string(label) + ",NaN," + std::to_string(first + draw % values) + "\n";
+    return rows;
+  };
+  const std::string header = "chain,gap,x\n";
+  EXPECT_REFUSED(draws(header + chain(1, 0) + chain(2, 1) + chain(3, 0)), "chain 3 of");
+  EXPECT_REFUSED(draws(header + chain(1, 0, 2) + chain(2, 0, 2)), "same draws as chain 1 of");
+  const auto first = save("a.csv", header + chain(1, 0) + chain(2, 1));
+  EXPECT_REFUSED(read_draws({first, save("b.csv", header + chain(7, 1))}),
+                 "b.csv' has the same draws as chain 2 of");
+
+  std::string single_draws = "chain,x\n";
+  for (int i = 0; i < 20; ++i) single_draws += std::to_string(i) + "," + std::to_string(i) + "\n";
+  EXPECT_REFUSED(read_draws({save("a.csv", single_draws), save("b.csv", single_draws)}), "same");
+  const auto tiny = save("tiny.csv", "x\n1\n2\n");
+  EXPECT_REFUSED(read_draws({tiny, tiny}), "same draws");
+
+  EXPECT_EQ(draws(header + chain(1, 0, 1) + chain(2, 0, 1)).chains, 2) << "frozen";
+  EXPECT_EQ(draws("chain,x\n1,0\n1,1\n2,0\n2,1\n").chains, 2) << "short and discrete";
+}
+
 TEST_F(ReadDraws, FaultsAreNamed) {
   EXPECT_REFUSED(draws("chain,draw,x\n1,1,0\n1,2,0\n5,1,0\n"),
                  "chain '1' has 2 draws, and chain '5' has 1");

@@ -187,6 +187,11 @@ std::string_view CsvTable::preamble() const {
   return rows_.empty() ? text_ : text_.substr(0, rows_.front().offset);
 }
 
+bool CsvTable::ends_within_row() const {
+  return !rows_.empty() &&
+         text_.find_first_of("\r\n", rows_.back().offset) == std::string_view::npos;
+}
+
 std::string CsvTable::cell(std::size_t row, std::size_t column) const {
   CsvRecord record;
   record.fields.reserve(names().size());

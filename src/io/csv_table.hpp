@@ -34,6 +34,9 @@ class CsvTable {
   /// The first row that ends before the last column.
   [[nodiscard]] std::optional<std::size_t> first_short_row() const { return first_short_row_; }
 
+  /// Whether the text stops on the line of the last row.
+  [[nodiscard]] bool ends_within_row() const;
+
   /// Valid until the column is taken.
   [[nodiscard]] const Column& column(std::size_t column) const { return columns_[column]; }
   /// The table gives the column up.

@@ -49,10 +49,14 @@ std::string_view stan_setting(const CsvTable& table, std::string_view key) {
     if (line.starts_with('#') && equals != std::string_view::npos &&
         trim(line.substr(1, equals - 1)) == key) {
       const std::string_view value = trim(line.substr(equals + 1));
-      return value.substr(0, value.find(' '));
+      return value.substr(0, value.find_first_of(" ,;\t"));
     }
   }
   return {};
+}
+
+double thinned(const CsvTable& table, double iterations) {
+  return std::ceil(iterations / parse_number(stan_setting(table, "thin")).value_or(1));
 }
 
 std::size_t saved_warmup_rows(const CsvTable& table) {
@@ -68,8 +72,27 @@ std::size_t saved_warmup_rows(const CsvTable& table) {
     return 0;
   const double warmup = parse_number(stan_setting(table, "num_warmup"))
                             .value_or(parse_number(stan_setting(table, "warmup")).value_or(0));
-  const double rows = std::ceil(warmup / parse_number(stan_setting(table, "thin")).value_or(1));
+  const double rows = thinned(table, warmup);
   return rows > 0 ? static_cast<std::size_t>(std::min<double>(rows, table.rows())) : 0;
+}
+
+// CmdStan says above its draws how many it will make, and ends every line.
+void refuse_unfinished_run(const CsvTable& table, std::size_t warmup_rows) {
+  const auto samples = parse_number(stan_setting(table, "num_samples"));
+  if (!samples) return;
+  const std::size_t found = table.rows() - warmup_rows;
+  if (const double expected = thinned(table, *samples); static_cast<double>(found) < expected) {
+    throw InputError(fmt::format(
+        "{} is cut short: it has {} of the {} draws that its num_samples and thin call for; wait "
+        "for the run to end, run it again, or delete the line with num_samples to use these draws",
+        table.origin(), found, expected));
+  }
+  if (table.ends_within_row()) {
+    throw InputError(fmt::format(
+        "{} has no line end, so it seems to be cut short; wait for the run to end, or copy the "
+        "file again",
+        table.place(table.rows() - 1)));
+  }
 }
 
 // "z.2.1" becomes "z[2,1]".
@@ -192,6 +215,7 @@ Draws read_csv_draws(const std::filesystem::path& file) {
     if (!draw) draw = find_index_column(table, {"step"});
   }
   const std::size_t first_row = from_stan ? saved_warmup_rows(table) : 0;
+  if (from_stan) refuse_unfinished_run(table, first_row);
   if (first_row == table.rows()) {
     throw InputError(fmt::format("{} has no draws{}; give a file with a row per draw",
                                  table.origin(), first_row > 0 ? " after warm-up" : ""));

@@ -77,3 +77,10 @@ def test_diagnose_refuses_a_copy_of_a_chain(manychain):
         manychain.write(name, "mu\n" + "".join(f"{x}\n" for x in normals(50, seed)))
     message = manychain("diagnose", "a.csv", "b.csv", "c.csv", status=2).stderr
     assert "'c.csv' has the same draws as 'a.csv'" in message
+
+
+def test_diagnose_says_that_a_cmdstan_file_is_cut_short(manychain):
+    table = "lp__,mu\n" + "".join(f"{-x * x / 2},{x}\n" for x in normals(60, 1))
+    manychain.write("cut.csv", "#   num_samples = 1000 (Default)\n" + table)
+    assert "cut short: it has 60 of the 1000" in manychain("diagnose", "cut.csv", status=2).stderr
+    assert manychain.json("diagnose", manychain.write("cut.csv", table))["draws"] == 60

@@ -67,6 +67,20 @@ lp__,accept_stat__,stepsize__,mu,z.2.1
   EXPECT_EQ(read.log_density, (Numbers{-1, -2, -3, -4}));
 }
 
+TEST_F(ReadDraws, ACmdStanFileIsRefusedWhereverItIsCut) {
+  const std::string settings =
+      "# stan_version_major = 2\n#   num_samples = 5 (Default)\n#   num_warmup = 3\n"
+      "#   save_warmup = 1\n#   thin = 2\n";
+  const std::string header = settings + "lp__,stepsize__,mu\n";
+  const std::string whole =
+      header + "-9,1,9\n-8,1,8\n# Adaptation terminated\n-1,1,0.25\n-2,1,0.5\n-3,1,0.75\n";
+  EXPECT_EQ(draws(whole).draws, 3);
+  EXPECT_EQ(draws(whole + "# \n#  Elapsed Time: 0.1 seconds").draws, 3);
+  for (std::size_t size = settings.size() + 1; size < whole.size(); ++size)
+    EXPECT_REFUSED(draws(whole.substr(0, size)), "cut short") << size;
+  EXPECT_REFUSED(draws(whole.substr(0, whole.rfind("-3"))), "2 of the 3 draws");
+}
+
 TEST_F(ReadDraws, WeightsAreRefused) {
   for (const char* text : {
            "x,.log_weight,.chain,.iteration\n1,-0.5,1,1\n2,0.7,1,2\n",

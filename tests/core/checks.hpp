@@ -83,7 +83,7 @@ inline double worst_error(const Flavour& flavour, const std::string& function,
     if (value == truth) continue;
     const double error = static_cast<double>(std::abs(value - truth) /
                                              (flavour.epsilon() * (floor + std::abs(truth))));
-    worst = std::isnan(error) ? inf : std::max(worst, error);
+    worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
   }
   return worst;
 }

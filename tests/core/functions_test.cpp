@@ -133,7 +133,7 @@ TEST(Functions, ExpAndLogAreWithinTwoUlps) {
         if (flavour.is_single && !std::isnormal(static_cast<float>(truth))) continue;
         const double ulp = std::ldexp(flavour.epsilon(), std::ilogb(truth));
         const double error = static_cast<double>(std::abs(flavour(f.name, {x})[0] - truth) / ulp);
-        worst = std::isnan(error) ? inf : std::max(worst, error);
+        worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
       }
       EXPECT_LE(worst, f.epsilons);
     });

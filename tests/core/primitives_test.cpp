@@ -65,11 +65,11 @@ double gap_to_differences(double (*value)(double, double, bool),
       for (int by = 0; by < 2; ++by) {
         const Exact gap =
             std::abs(slopes(x, y, holds)[by] - truths[by]) / (1 + std::abs(truths[by]));
-        worst = std::isnan(gap) ? inf : std::max(worst, static_cast<double>(gap));
+        worst = std::isnan(gap) ? HUGE_VAL : std::max(worst, static_cast<double>(gap));
       }
     }
   }
-  return points < 2 ? inf : worst;
+  return points < 2 ? HUGE_VAL : worst;
 }
 
 template <class Op>

@@ -18,7 +18,7 @@ std::vector<double> awkward_values(std::mt19937_64 random, int length, int kind)
                               1e9 + 1e-6 * z,
                               1e-320 * z,
                               8e307 * std::tanh(z),
-                              std::abs(z) > 50 ? inf : z};
+                              std::abs(z) > 50 ? HUGE_VAL : z};
     value = kinds.at(kind);
   }
   if (random() % 4 == 0) std::ranges::sort(values);

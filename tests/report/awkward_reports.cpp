@@ -17,7 +17,7 @@ SampleResult awkward_sample() {
       {"constant", [](double) { return 0.1; }},
       {"indicator", [](double x) { return x > 1 ? 1.0 : 0.0; }},
       {"undefined", [](double) { return undefined; }},
-      {"partly infinite", [](double x) { return x > 2 ? infinite : x; }},
+      {"partly infinite", [](double x) { return x > 2 ? HUGE_VAL : x; }},
       {"heavy tail", [](double x) { return std::exp(x * x); }},
       {"narrow", [](double x) { return 1e9 + x / 1000; }},
       {"one bit", [](double x) { return x > 0 ? 0.3 : 0.1 + 0.2; }},

@@ -94,7 +94,7 @@ def test_no_installed_file_names_the_source_or_the_first_place(prefix):
 
 
 def test_the_library_exports_only_its_interface(prefix, libraries):
-    listing = run("nm", "-DC", "--defined-only", *libraries.glob("libmanychain*.so.*.*.*"))
+    listing = run("nm", "-DC", "--defined-only", *libraries.glob("libmanychain*.so.*"))
     names = re.findall(r"^\w+ [^A] (?:(?:typeinfo|typeinfo name|vtable) for )?(.*)", listing, re.M)
     assert [name for name in names if not name.startswith(("manychain_", "manychain::"))] == []
     internal = {name.split("(")[0] for name in names if re.match(r"manychain::[a-z]+::", name)}

@@ -59,7 +59,6 @@ struct Plan {
   void allow(launch::Method wanted);
 
   [[nodiscard]] const TargetInfo& info() const { return target->info(); }
-  [[nodiscard]] const launch::MoveTraits& traits() const { return info().moves[method.move]; }
   [[nodiscard]] launch::Layout layout() const {
     return {.dimension = dimension,
             .variables = variables,

@@ -71,7 +71,8 @@ bool refresh_log_densities(SavedGroup& group, const Plan& plan, Backend& backend
   });
   if (is_constant && !has_moved) return true;
 
-  for (const StoredReplicas& rung : replicas) {
+  std::ranges::copy(now, replicas.front().log_densities().begin());
+  for (const StoredReplicas& rung : std::span(replicas).subspan(1)) {
     std::ranges::copy(evaluate(rung), rung.log_densities().begin());
   }
   add_to_records(constant, group, plan);

@@ -6,6 +6,7 @@
 #include "on_device.hpp"
 #include "plan/plan.hpp"
 #include "reference/reference.hpp"
+#include "skewed_density.hpp"
 
 namespace manychain::test {
 namespace {
@@ -67,11 +68,7 @@ TEST_P(OnDevice, IndependenceStepsFollowTheReference) {
   const auto device = backend();
   FrozenChains frozen(skewed_functor(), *device, independence_move(),
                       std::vector<double>(std::size_t{3} * chains, 1));
-  reference::Chain chain{.log_density =
-                             [](const reference::Point& x) {
-                               return x[0] - std::exp(x[0]) - 0.5 * std::pow(x[1] - 0.8 * x[0], 2) -
-                                      2 * std::pow(x[2] - 3, 2);
-                             },
+  reference::Chain chain{.log_density = skewed_density,
                          .dimension = 3,
                          .step_size = 0,
                          .uniform_steps = false,

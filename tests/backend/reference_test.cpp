@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "on_device.hpp"
+#include "skewed_density.hpp"
 
 namespace manychain::test {
 namespace {
@@ -13,10 +14,6 @@ using reference::Point;
 
 double normal_density(const Point& x) {
   return -0.5 * std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
-}
-
-double skewed_density(const Point& x) {
-  return x[0] - std::exp(x[0]) - 0.5 * std::pow(x[1] - 0.8 * x[0], 2) - 2 * std::pow(x[2] - 3, 2);
 }
 
 /// Counts the steps that differ from the reference's step from the same point.

@@ -35,12 +35,15 @@ class MANYCHAIN_API Data {
   Data& set(const std::string& name, std::vector<double> values, std::vector<std::size_t> shape);
   /// A column of text, which only serves to split the data into sets.
   Data& set_labels(const std::string& name, std::vector<std::string> labels);
-  /// A number or a JSON array, as typed after `--set name=`.
+  /// A number or a JSON array, as typed after `--set name=`. A model file that is given such a
+  /// setting must read it.
   Data& set_from_text(const std::string& name, std::string_view text);
   /// Adds another table or file. Its values replace those of the same name.
   Data& merge(const Data& other);
 
   [[nodiscard]] std::vector<std::string> names() const;
+  /// The names whose values come from `set_from_text`.
+  [[nodiscard]] std::vector<std::string> settings() const;
   [[nodiscard]] bool contains(std::string_view name) const;
   /// Throws InputError if the name is absent, or its values are text or have gaps.
   /// The view is valid until the name is set again.
@@ -71,6 +74,9 @@ class MANYCHAIN_API DataSets {
   [[nodiscard]] bool is_split(std::string_view name) const;
   /// As Data::at; a gap is an error only in the set that has it. Safe to call from many threads.
   [[nodiscard]] ArrayView at(std::string_view name, std::size_t set) const;
+  /// Where element `index` of `at(name, set)` came from, as " in row 3 (line 4) of 'a.csv'". It is
+  /// empty for a single number that was set.
+  [[nodiscard]] std::string place(std::string_view name, std::size_t set, std::size_t index) const;
 
  private:
   Data data_;

@@ -112,13 +112,19 @@ Data& Data::set_labels(const std::string& name, std::vector<std::string> labels)
 Data& Data::set_from_text(const std::string& name, std::string_view text) {
   using detail::io::cite;
   text = detail::io::trim(text);
-  if (const auto number = detail::io::parse_number(text)) return set(name, *number);
-  if (!text.starts_with('[')) {
+  detail::io::Array array;
+  if (const auto number = detail::io::parse_number(text)) {
+    array.name = name;
+    array.values = {*number};
+  } else if (text.starts_with('[')) {
+    array = detail::io::parse_json_array(text, name, "the value set for " + cite(name));
+  } else {
     throw InputError(
         fmt::format("cannot set {} to {}; give a number such as 2.5, or an array such as [1,2,3]",
                     cite(name), cite(text)));
   }
-  own_store().set(detail::io::parse_json_array(text, name, "the value set for " + cite(name)));
+  array.is_setting = true;
+  own_store().set(std::move(array));
   return *this;
 }
 
@@ -134,6 +140,14 @@ Data& Data::merge(const Data& other) {
 }
 
 std::vector<std::string> Data::names() const { return store().names(); }
+
+std::vector<std::string> Data::settings() const {
+  std::vector<std::string> result;
+  for (const auto& entry : store().entries) {
+    if (entry.array->is_setting) result.push_back(entry.array->name);
+  }
+  return result;
+}
 
 bool Data::contains(std::string_view name) const {
   return store().choose(store().similar(name), name).has_value();

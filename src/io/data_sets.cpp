@@ -168,4 +168,14 @@ ArrayView DataSets::at(std::string_view name, std::size_t set) const {
   return view;
 }
 
+std::string DataSets::place(std::string_view name, std::size_t set, std::size_t index) const {
+  const std::size_t entry = data_.store().index_of(name);
+  const detail::io::Array& array = *data_.store().entries[entry].array;
+  if (const auto* const rows = partition_->splits[entry].rows) {
+    const std::size_t width = array.values.size() / rows->length;
+    index = rows->order.at(rows->starts.at(set) + index / width) * width + index % width;
+  }
+  return detail::io::place_in(array, index);
+}
+
 }  // namespace manychain

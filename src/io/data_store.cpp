@@ -19,18 +19,6 @@ const std::string* text_at(const Array& array, std::size_t index) {
   return found != array.texts.end() && found->first == index ? &found->second : nullptr;
 }
 
-// " in row 3 (index 2) of 'a.json'"
-std::string place_in(const Array& array, std::size_t index) {
-  if (array.table) return " in " + array.table->place(index);
-  if (array.shape.empty()) return array.origin.empty() ? "" : " in " + array.origin;
-  std::vector<std::size_t> indices(array.shape.size());
-  for (std::size_t axis = indices.size(); axis-- > 0; index /= array.shape[axis]) {
-    indices[axis] = index % array.shape[axis];
-  }
-  return fmt::format(" in row {} (index [{}]){}{}", indices[0] + 1, fmt::join(indices, ","),
-                     array.origin.empty() ? "" : " of ", array.origin);
-}
-
 DataStore::Entry make_entry(Array array, std::size_t table) {
   const auto& values = array.values;
   const auto gap =
@@ -41,6 +29,17 @@ DataStore::Entry make_entry(Array array, std::size_t table) {
 }
 
 }  // namespace
+
+std::string place_in(const Array& array, std::size_t index) {
+  if (array.table) return " in " + array.table->place(index);
+  if (array.shape.empty()) return array.origin.empty() ? "" : " in " + array.origin;
+  std::vector<std::size_t> indices(array.shape.size());
+  for (std::size_t axis = indices.size(); axis-- > 0; index /= array.shape[axis]) {
+    indices[axis] = index % array.shape[axis];
+  }
+  return fmt::format(" in row {} (index [{}]){}{}", indices[0] + 1, fmt::join(indices, ","),
+                     array.origin.empty() ? "" : " of ", array.origin);
+}
 
 std::string Array::label(std::size_t index) const {
   std::string text;

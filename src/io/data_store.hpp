@@ -24,12 +24,16 @@ struct Array {
   std::string unusable;                                    ///< why, if so
   std::shared_ptr<const CsvTable> table;                   ///< if it is a column of one
   std::size_t column = 0;
+  bool is_setting = false;
 
   /// Element `index` as a label. Throws InputError if it is a gap.
   [[nodiscard]] std::string label(std::size_t index) const;
   /// Throws the InputError for element `index`, which is NaN.
   [[noreturn]] void refuse(std::size_t index) const;
 };
+
+/// " in row 3 (index [2]) of 'a.json'"
+std::string place_in(const Array& array, std::size_t index);
 
 }  // namespace io
 

@@ -174,7 +174,8 @@ class ModelSource final : public TargetSource {
     return Target::from_source(source_, Data(data_).set_from_text(name, text), name_);
   }
 
-  [[nodiscard]] Binding bind(const std::optional<std::string>& column, int threads) const override {
+  [[nodiscard]] Binding bind(const std::optional<std::string>& column, int threads,
+                             std::optional<double>) const override {
     const DataSets data = column ? DataSets(data_, *column) : DataSets(data_);
     const auto code = std::make_shared<const ModelCode>(source_, name_);
     std::vector<Declarations> found(data.size());

@@ -34,7 +34,7 @@ Binding Session::bind(const Target& target, const std::optional<std::string>& co
   // With a checkpoint the run goes on for one launch, so that it has something to save.
   if (is_cancelled_ && !has_checkpoint()) throw Stopped("the run was stopped", false);
   const Stopwatch compiling;
-  Binding binding = target.source().bind(column, threads_);
+  Binding binding = target.source().bind(column, threads_, options_.max_time);
   compile_seconds_ += compiling.seconds();
   return binding;
 }

@@ -114,7 +114,8 @@ class CallbackSource final : public TargetSource,
     info_.cost = 1e9;
   }
 
-  [[nodiscard]] Binding bind(const std::optional<std::string>& column, int) const override {
+  [[nodiscard]] Binding bind(const std::optional<std::string>& column, int,
+                             std::optional<double>) const override {
     return bind_without_data(shared_from_this(), column, identity_);
   }
 

@@ -112,9 +112,9 @@ class TargetSource {
  public:
   virtual ~TargetSource() = default;
 
-  /// With a column, one data set for each of its labels.
-  [[nodiscard]] virtual Binding bind(const std::optional<std::string>& column,
-                                     int threads) const = 0;
+  /// With a column, one data set for each of its labels. `max_time` is the run's, in seconds.
+  [[nodiscard]] virtual Binding bind(const std::optional<std::string>& column, int threads,
+                                     std::optional<double> max_time = {}) const = 0;
   /// The same target with a data value replaced, for `study`. Throws InputError if it cannot be.
   [[nodiscard]] virtual Target with_value(const std::string& name, const std::string& text) const;
 };

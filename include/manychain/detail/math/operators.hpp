@@ -58,20 +58,20 @@ class NumberOperators {
   MANYCHAIN_INLINE Real& operator*=(Real b) { return self() = self() * b; }
   MANYCHAIN_INLINE Real& operator/=(Real b) { return self() = self() / b; }
 
-  friend MANYCHAIN_INLINE Mask operator<(Real a, Real b) {
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator<(Real a, Real b) {
     return Real::compare(core::op::Less{}, a, b);
   }
-  friend MANYCHAIN_INLINE Mask operator<=(Real a, Real b) {
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator<=(Real a, Real b) {
     return Real::compare(core::op::LessOrEqual{}, a, b);
   }
-  friend MANYCHAIN_INLINE Mask operator==(Real a, Real b) {
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator==(Real a, Real b) {
     return Real::compare(core::op::Equal{}, a, b);
   }
-  friend MANYCHAIN_INLINE Mask operator!=(Real a, Real b) {
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator!=(Real a, Real b) {
     return Real::compare(core::op::Unequal{}, a, b);
   }
-  friend MANYCHAIN_INLINE Mask operator>(Real a, Real b) { return b < a; }
-  friend MANYCHAIN_INLINE Mask operator>=(Real a, Real b) { return b <= a; }
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator>(Real a, Real b) { return b < a; }
+  [[nodiscard]] friend MANYCHAIN_INLINE Mask operator>=(Real a, Real b) { return b <= a; }
 
  private:
   MANYCHAIN_INLINE Real& self() { return static_cast<Real&>(*this); }

@@ -60,9 +60,8 @@ class CallbackTarget {
  private:
   MANYCHAIN_HD Real natural(int j, Real x, Jacobian<Real>& jacobian) const {
     Real value;
-    with_bounds(exchange_.bounds[2 * j], exchange_.bounds[2 * j + 1],
-                [&](auto constraint)
-                    MANYCHAIN_LAMBDA { constraint.constrain(&x, 1, &value, jacobian); });
+    between(exchange_.bounds[2 * j], exchange_.bounds[2 * j + 1])
+        .constrain(&x, 1, &value, jacobian);
     return value;
   }
 

@@ -20,6 +20,10 @@ std::string Declarations::shape() const {
     const auto& declared = parameter.declaration;
     text += pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
                  declared.shape.rank, declared.coordinates, std::string(declared.constraint));
+    // Data decide whether a bound counts, and so what kind of coordinate it gives.
+    for (const auto& [value, low, high] : parameter.coordinates) {
+      text += low > -infinity ? (high < infinity ? 'b' : 'l') : (high < infinity ? 'u' : '-');
+    }
   }
   for (const DerivedQuantity& quantity : derived) {
     text += pack(std::string(quantity.name), quantity.rank, quantity.cells);

@@ -97,13 +97,14 @@ class CallbackSource final : public TargetSource,
     }
     if (!callback_.evaluate) throw InputError("the callback has no function; set `evaluate`");
     for (const auto& [name, low, high] : callback_.parameters) {
-      if (!(low < high) || (std::isfinite(low) && std::isfinite(high) && std::isinf(high - low))) {
+      if (!(low < high)) {
         throw InputError(fmt::format(
             "the bounds of '{}' are {} and {}; the lower must be below the upper, and an absent "
             "bound is infinite",
             name, low, high));
       }
-      info_.coordinates.push_back(bounded_coordinate(name, low, high));
+      const CoordinateFacts range = between(low, high).coordinate({}, 0);
+      info_.coordinates.push_back(bounded_coordinate(name, range.low, range.high));
       info_.variables.push_back(name);
       identity_ += fmt::format("{} {:a} {:a}\n", name, low, high);
     }
@@ -134,10 +135,8 @@ class CallbackSource final : public TargetSource,
   }
   [[nodiscard]] std::vector<double> unconstrain(int,
                                                 std::span<const double> values) const override {
-    return transform(values, [](auto constraint, One from, One& to) {
-      constraint.unconstrain(&from, 1, &to);
-      if (any(from == from && to != to)) to = infinity;
-    });
+    return transform(
+        values, [](auto constraint, One from, One& to) { constraint.unconstrain(&from, 1, &to); });
   }
   [[nodiscard]] std::optional<double> host_log_density(const Backend&, int,
                                                        std::span<const double>) const override {
@@ -150,8 +149,7 @@ class CallbackSource final : public TargetSource,
     std::vector<double> result;
     for (const auto& parameter : callback_.parameters) {
       One value;
-      core::with_bounds(parameter.lower, parameter.upper,
-                        [&](auto constraint) { map(constraint, values[result.size()], value); });
+      map(between(parameter.lower, parameter.upper), values[result.size()], value);
       result.push_back(value.part[0]);
     }
     return result;

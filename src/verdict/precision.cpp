@@ -69,8 +69,13 @@ Trouble trouble_with_coordinate(const Measured& run, int j) {
   }
   double sd = at.chains() >= fewest_points && high > low ? (high - low) / sds_in_range : HUGE_VAL;
   if (run.shape != nullptr) sd = std::min(sd, run.shape->conditional_sd(j));
-  const double size = std::min(std::abs(low), std::abs(high));
-  if (low * high > 0 && epsilon * size > most_spacing * sd) {
+  const double size = low * high > 0 ? std::min(std::abs(low), std::abs(high)) : 0;
+  // A transform rounds its own result, and then the sum of that and the bound.
+  const double in_transform = coordinate.is_transformed
+                                  ? std::max({1.0, coordinate.lower_scale * std::exp(-high),
+                                              coordinate.upper_scale * std::exp(low)})
+                                  : 0;
+  if (epsilon * std::max(size, in_transform) > most_spacing * sd) {
     return reason::Unresolved{.coordinate = j, .sd = sd, .size = size};
   }
   return std::nullopt;

@@ -112,6 +112,13 @@ class Wording {
   }
 
   std::string operator()(const reason::Unresolved& r) const {
+    if (plan_.info().coordinates[r.coordinate].is_transformed) {
+      return fmt::format(
+          "{} varies too little beside its bounds, or its own size, for {} precision to resolve; "
+          "{}remove a bound that is far away, or centre it in the model",
+          coordinate(r.coordinate), is_single() ? "single" : "double",
+          is_single() ? "use --precision double, " : "");
+    }
     return fmt::format(
         "{} varies by about {:.2g} around {:.6g}, which {} precision cannot resolve; {}centre it "
         "in the model",

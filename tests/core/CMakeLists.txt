@@ -20,8 +20,8 @@ target_compile_definitions(core_native PRIVATE WITH_SCALARS)
 set_target_properties(core_baseline core_wide core_dual PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 manychain_test(core
-  SOURCES primitives_test.cpp functions_test.cpp densities_test.cpp constraints_test.cpp
-          constraint_facts_test.cpp algebra_test.cpp random_test.cpp quantiles_test.cpp
+  SOURCES primitives_test.cpp functions_test.cpp densities_test.cpp extremes_test.cpp
+          constraints_test.cpp constraint_facts_test.cpp algebra_test.cpp random_test.cpp quantiles_test.cpp
   LINK core_native core_baseline core_wide core_dual reference_sampler rapidcheck)
 
 if(MANYCHAIN_HAS_CUDA)

@@ -27,7 +27,8 @@ void for_flavours_with(const std::string& function, Check check) {
   }();
   static const std::string calling_sleef =
       " expm1 sin cos tanh erf erfc lgamma digamma floor pow pow_by_data atan2 student_t_lpdf "
-      "gamma_lpdf inv_gamma_lpdf beta_lpdf neg_binomial_2_lpmf ";
+      "gamma_lpdf inv_gamma_lpdf beta_lpdf neg_binomial_2_lpmf poisson_log_lpmf "
+      "binomial_logit_lpmf ";
   for (const Flavour& flavour : flavours) {
     if (flavour.philox == nullptr && !flavour.functions.contains(function)) continue;
     if (!flavour.has_sleef && calling_sleef.find(' ' + function + ' ') != std::string::npos)

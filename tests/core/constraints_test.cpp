@@ -1,3 +1,5 @@
+#include <cfloat>
+
 #include "checks.hpp"
 
 namespace core_test {
@@ -109,6 +111,47 @@ TEST(Constraints, ExtremeCoordinatesAreUsableOrRejected) {
       }
     });
   }
+}
+
+TEST(Constraints, AnInfiniteOrHugeBoundIsNotMeasuredFrom) {
+  struct Case {
+    const char* name;
+    double low, high, value, log_slope;
+  };
+  const double x = 0.75, gap = std::exp(x), p = gap / (1 + gap);
+  for (const Case& each : std::vector<Case>{
+           {"lower", -inf, 0, x, 0},
+           {"lower", -1e20, 0, x, 0},
+           {"upper", 0, inf, x, 0},
+           {"between", -inf, inf, x, 0},
+           {"between", 2, inf, 2 + gap, x},
+           {"between", -1e30, 2, 2 - gap, x},
+           {"between_data", -3e16, 1e12, x, 0},
+           {"between_data", -DBL_MAX, DBL_MAX, x, 0},
+           {"between_data", 0, 1e30, gap, x},
+           {"between_data", -inf, 1, 1 - gap, x},
+           // These are ordinary.
+           {"between_data", 0, 1e15, 1e15 * p, std::log(1e15 * p * (1 - p))},
+           {"between_data", 1e20, 2e20, 1e20 * (1 + p), std::log(1e20 * p * (1 - p))}}) {
+    SCOPED_TRACE(testing::PrintToString(std::pair(each.low, each.high)));
+    for_flavours_with(each.name, [&](const Flavour& flavour) {
+      const Values y = flavour(each.name, {x, x, x, each.low, each.high});
+      EXPECT_NEAR(y[0] / each.value, 1, 32 * flavour.epsilon());
+      EXPECT_NEAR(y[coordinates_again], x, 1000 * flavour.epsilon());
+      EXPECT_NEAR(y[log_determinant], 3 * each.log_slope, 1000 * flavour.epsilon());
+      EXPECT_EQ(y[is_rejected], 0);
+    });
+  }
+}
+
+TEST(Constraints, AHugeBoundStillRejectsWhatLiesBeyond) {
+  for_flavours_with("between_data", [](const Flavour& flavour) {
+    for (const Values& x : {Values{0, 2e12, 0, -1e20, 1e12}, Values{0, 50, 0, 0, 1e20}}) {
+      const Values y = flavour("between_data", x);
+      EXPECT_EQ(y[is_rejected], 1);
+      EXPECT_EQ(y[coordinates_again + 1], inf);
+    }
+  });
 }
 
 }  // namespace

@@ -13,8 +13,10 @@ __device__ Real applied(Real x, Real y) {
     return select(x < y, x, y);
   } else if constexpr (requires { Op::value(1.0); }) {
     return core::apply<Op>(x);
-  } else {
+  } else if constexpr (requires { Op::value(1.0, 1.0); }) {
     return core::apply<Op>(x, y);
+  } else {
+    return core::apply<Op>(x, y, y);
   }
 }
 

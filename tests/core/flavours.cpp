@@ -130,6 +130,7 @@ void add_structures(Flavour& flavour) {
       {NAMED("lower", round_trip(mc::lower(n[3]), x, y)),
        NAMED("upper", round_trip(mc::upper(x[4]), x, y)),
        NAMED("between", round_trip(mc::between(n[3], x[4]), x, y)),
+       NAMED("between_data", round_trip(mc::between(n[3], n[4]), x, y)),
        NAMED("ordered", round_trip(mc::ordered(), x, y)),
        NAMED("positive_ordered", round_trip(mc::positive_ordered(), x, y)),
        NAMED("simplex", round_trip(mc::simplex(), x, y)), NAMED("multi_normal", multi_normal(x, y)),

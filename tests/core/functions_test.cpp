@@ -94,7 +94,12 @@ TEST(Functions, HaveTheRightSlopesAtKinksAndLimits) {
                     {"log_sum_exp", {-inf, 2}, 0, 0},
                     {"log_sum_exp", {-inf, 2}, 1, 1},
                     {"log_sum_exp", {-inf, -inf}, 1, 0.5},
-                    {"log_mix", {0, 5, 2}, 2, 1}});
+                    {"log_mix", {0, 5, 2}, 2, 1},
+                    {"log_mix", {0, 5, 2}, 1, 0},
+                    {"log_mix", {0, 5, 2}, 0, std::expm1(3)},
+                    {"log_mix", {1, 5, 2}, 0, -std::expm1(-3)},
+                    {"log_mix", {0, -inf, 2}, 0, -1},
+                    {"log_mix", {0.25, -1e4, 2}, 0, -4.0 / 3}});
 }
 
 TEST(Functions, DigammaMatchesBoost) {

@@ -11,60 +11,66 @@ namespace op = manychain::core::op;
 using manychain::Dual;
 using manychain::core::apply;
 
-/// The partials and the value of a primitive as functions of two numbers. One of a single argument
-/// ignores the second, and Select takes the side that `holds` says.
-template <class Op>
-std::array<double, 2> partials_of(double x, double y, bool holds) {
+/// Three arguments or the slopes by them. A primitive ignores those that it does not need.
+using Triple = std::array<double, 3>;
+
+/// Calls `use` with the arguments of `Op`. Select takes the side that `holds` says.
+template <class Op, class T, class Mask, class Use>
+auto with_arguments(const std::array<T, 3>& x, Mask holds, Use use) {
   if constexpr (std::is_same_v<Op, op::Select>) {
-    return std::to_array(Op::partials(Op::value(holds, x, y), holds, x, y).by);
-  } else if constexpr (requires { Op::value(x); }) {
-    return {Op::partials(Op::value(x), x).by[0], 0};
+    return use(holds, x[0], x[1]);
+  } else if constexpr (requires { Op::value(1.0); }) {
+    return use(x[0]);
+  } else if constexpr (requires { Op::value(1.0, 1.0); }) {
+    return use(x[0], x[1]);
   } else {
-    return std::to_array(Op::partials(Op::value(x, y), x, y).by);
+    return use(x[0], x[1], x[2]);
   }
 }
 
 template <class Op>
-double value_of(double x, double y, bool holds) {
-  if constexpr (std::is_same_v<Op, op::Select>) {
-    return Op::value(holds, x, y);
-  } else if constexpr (requires { Op::value(x); }) {
-    return Op::value(x);
-  } else {
-    return Op::value(x, y);
-  }
+double value_of(const Triple& at, bool holds) {
+  return with_arguments<Op>(at, holds, [](auto... x) { return Op::value(x...); });
 }
 
 template <class Op>
-std::array<double, 2> tangents_of(double x, double y, bool holds) {
-  using Real = Dual<double, 2>;
-  const Real a = Real::variable(x, 0), b = Real::variable(y, 1);
-  if constexpr (std::is_same_v<Op, op::Select>) {
-    return std::to_array(select(Real::Mask(holds), a, b).tangent);
-  } else if constexpr (requires { Op::value(x); }) {
-    return std::to_array(apply<Op>(a).tangent);
-  } else {
-    return std::to_array(apply<Op>(a, b).tangent);
-  }
+Triple partials_of(const Triple& at, bool holds) {
+  const auto partials =
+      with_arguments<Op>(at, holds, [](auto... x) { return Op::partials(Op::value(x...), x...); });
+  Triple padded{};
+  std::ranges::copy(partials.by, padded.begin());
+  return padded;
+}
+
+template <class Op>
+Triple tangents_of(const Triple& at, bool holds) {
+  using Real = Dual<double, 3>;
+  const std::array variables{Real::variable(at[0], 0), Real::variable(at[1], 1),
+                             Real::variable(at[2], 2)};
+  const auto applied = [](auto... x) { return Real::apply(Op{}, x...); };
+  return std::to_array(with_arguments<Op>(variables, Real::Mask(holds), applied).tangent);
 }
 
 /// The largest relative gap between `slopes` and differences of `value`, on a grid that meets
 /// no kink. It is infinite if fewer than two points of the grid are in the domain.
-double gap_to_differences(double (*value)(double, double, bool),
-                          std::array<double, 2> (*slopes)(double, double, bool)) {
+double gap_to_differences(double (*value)(const Triple&, bool),
+                          Triple (*slopes)(const Triple&, bool)) {
   double worst = 0;
   int points = 0;
   for (const double x : {-2.3, -0.6, 0.4, 1.7, 12.5}) {
     for (const double y : {-1.2, 0.7, 3.1}) {
+      const Triple at{x, y, 0.9};
       const bool holds = x < y;
-      if (std::isnan(value(x, y, holds))) continue;
+      if (std::isnan(value(at, holds))) continue;
       ++points;
-      const std::array truths = {
-          difference([&](double moved) { return value(moved, y, holds); }, x, 1e-4),
-          difference([&](double moved) { return value(x, moved, holds); }, y, 1e-4)};
-      for (int by = 0; by < 2; ++by) {
-        const Exact gap =
-            std::abs(slopes(x, y, holds)[by] - truths[by]) / (1 + std::abs(truths[by]));
+      for (int by = 0; by < 3; ++by) {
+        const auto along = [&](double moved) {
+          Triple near = at;
+          near[by] = moved;
+          return value(near, holds);
+        };
+        const Exact truth = difference(along, at[by], 1e-4);
+        const Exact gap = std::abs(slopes(at, holds)[by] - truth) / (1 + std::abs(truth));
         worst = std::isnan(gap) ? HUGE_VAL : std::max(worst, static_cast<double>(gap));
       }
     }

@@ -48,20 +48,30 @@ MANYCHAIN_INLINE V exp(V x) {
   return exp_bounded(x > 710.0 ? splat<V>(710) : x);
 }
 
+/// What turns the exponent's field of a double, read as the last bits of 2^52, into the exponent.
+inline constexpr double exponent_bias = 0x1p52 + 1023;
+
+/// For x that is positive, finite and not subnormal. Each 1 that is added to `bias` halves x.
 template <OfDoubles V>
-MANYCHAIN_INLINE V log(V x) {
+MANYCHAIN_INLINE V log_of_normal(V x, V bias) {
   constexpr u64 one = 0x3FF0000000000000, root_half = 0x3FE6A09E667F3BCD;
-  const auto subnormal = x < 0x1p-1022;
-  const auto bits = to_bits<V>(subnormal ? x * 0x1p54 : x) + (one - root_half);
-  const V k = from_bits<V>((bits >> 52) | 0x4330000000000000ULL) -
-              (subnormal ? splat<V>(0x1p52 + 1023 + 54) : splat<V>(0x1p52 + 1023));
+  const auto bits = to_bits<V>(x) + (one - root_half);
+  const V k = from_bits<V>((bits >> 52) | 0x4330000000000000ULL) - bias;
   const V f = from_bits<V>((bits & 0x000FFFFFFFFFFFFFULL) + root_half) - 1.0;
   const V s = f / (2.0 + f);  // log(1 + f) = 2 atanh(s) = f - s (f - w P(w)), with w = s^2
   const V w = s * s;
   const V p =
       polynomial(w, 0.666666666666667, 0.3999999999989949, 0.2857142862598255, 0.22222211133642084,
                  0.18182889209266595, 0.1533171880828007, 0.14616484198366603);
-  const V value = k * ln2_high + (f + (k * ln2_low - s * (f - w * p)));
+  return k * ln2_high + (f + (k * ln2_low - s * (f - w * p)));
+}
+
+template <OfDoubles V>
+MANYCHAIN_INLINE V log(V x) {
+  const auto subnormal = x < 0x1p-1022;
+  const V value =
+      log_of_normal<V>(subnormal ? x * 0x1p54 : x,
+                       subnormal ? splat<V>(exponent_bias + 54) : splat<V>(exponent_bias));
   const V edge = x == 0.0 ? splat<V>(-infinity) : splat<V>(core::not_a_number);
   return x > 0.0 ? (x < infinity ? value : x) : edge;
 }
@@ -72,6 +82,16 @@ MANYCHAIN_INLINE V log1p(V x) {
   const V lost = (x - (sum - 1.0)) / sum;  // NaN where the sum is 0 or infinite
   // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN
   return log(sum) + (lost == lost ? lost : V{});
+}
+
+/// log(1 + x^2), also where the square overflows.
+template <OfDoubles V>
+MANYCHAIN_INLINE V log1p_square(V x) {
+  const V size = abs(x), square = x * x, sum = 1.0 + square;
+  const auto is_huge = square == infinity;
+  const V value = log_of_normal<V>(is_huge ? size : sum, splat<V>(exponent_bias));
+  const V rest = is_huge ? (size == infinity ? size : value) : (square - (sum - 1.0)) / sum;
+  return value + rest;
 }
 
 /// log(1 + exp(x)) for x <= 0, whose argument needs no range reduction.
@@ -93,6 +113,10 @@ MANYCHAIN_INLINE V log1p_exp_negative(V x) {
 MANYCHAIN_INLINE float exp(float x) { return expf(x); }
 MANYCHAIN_INLINE float log(float x) { return logf(x); }
 MANYCHAIN_INLINE float log1p(float x) { return log1pf(x); }
+MANYCHAIN_INLINE float log1p_square(float x) {
+  const bool is_huge = abs(x) > 0x1p60F;
+  return (is_huge ? 2.0F : 1.0F) * log1pf(is_huge ? abs(x) : x * x);
+}
 MANYCHAIN_INLINE float log1p_exp_negative(float x) { return log1pf(expf(x)); }
 #else
 template <OfFloats V>
@@ -106,6 +130,10 @@ MANYCHAIN_INLINE V log(V x) {
 template <OfFloats V>
 MANYCHAIN_INLINE V log1p(V x) {
   return in_double([](auto a, auto) MANYCHAIN_LAMBDA { return log1p(a); }, x, x);
+}
+template <OfFloats V>
+MANYCHAIN_INLINE V log1p_square(V x) {
+  return in_double([](auto a, auto) MANYCHAIN_LAMBDA { return log1p_square(a); }, x, x);
 }
 template <OfFloats V>
 MANYCHAIN_INLINE V log1p_exp_negative(V x) {

@@ -81,6 +81,10 @@ struct Lanes {
     return of(Op::value(a.part[I], b.part[I])...);
   }
   template <class Op>
+  static MANYCHAIN_INLINE Lanes apply(Op, Lanes a, Lanes b, Lanes c) {
+    return of(Op::value(a.part[I], b.part[I], c.part[I])...);
+  }
+  template <class Op>
   static MANYCHAIN_INLINE Lanes apply(Op, Test test, Lanes a, Lanes b) {
     return of(Op::value(test.part[I], a.part[I], b.part[I])...);
   }

@@ -42,15 +42,6 @@ struct Constraint {
 template <class T>
 concept IsConstraint = __is_base_of(Constraint, T);
 
-/// `count` of the two must be finite.
-MANYCHAIN_INLINE Objection check_bounds(double low, double high, int count) {
-  if (low < high && (low > -infinity ? 1 : 0) + (high < infinity ? 1 : 0) == count) return {};
-  return {
-      "the bounds of '{}' are {} and {}; a bound must be finite and the lower one smaller, and "
-      "lower(a) or upper(b) sets just one",
-      low, high};
-}
-
 struct Unconstrained : Constraint {
   static constexpr const char* name = "none";
 
@@ -62,41 +53,6 @@ struct Unconstrained : Constraint {
   template <class Real>
   MANYCHAIN_INLINE void unconstrain(const Real* values, ParameterShape shape, Real* x) const {
     for (int i = 0; i < shape.size(); ++i) x[i] = values[i];
-  }
-};
-
-/// Above `bound` if Sign is 1, below it if -1.
-template <class Bound, int Sign>
-struct OneSided : Constraint {
-  static constexpr const char* name = Sign > 0 ? "lower" : "upper";
-  static constexpr bool depends_on_parameters = !Plain<Bound>;
-
-  Bound bound;
-
-  [[nodiscard]] MANYCHAIN_INLINE CoordinateFacts coordinate(ParameterShape, int i) const {
-    if constexpr (depends_on_parameters) {
-      return {i, 0};
-    } else {
-      return {i, Sign > 0 ? bound : -infinity, Sign > 0 ? infinity : bound};
-    }
-  }
-  [[nodiscard]] MANYCHAIN_INLINE Objection check_declaration(ParameterShape shape) const {
-    const CoordinateFacts range = coordinate(shape, 0);
-    return check_bounds(range.low, range.high, 1);
-  }
-
-  template <class Real>
-  MANYCHAIN_INLINE void constrain(const Real* x, ParameterShape shape, Real* values,
-                                  Jacobian<Real>& map) const {
-    for (int i = 0; i < shape.size(); ++i) {
-      const Real gap = exp(x[i]);
-      values[i] = bound + Sign * gap;
-      map.add(x[i], values[i] != bound && gap != infinity);
-    }
-  }
-  template <class Real>
-  MANYCHAIN_INLINE void unconstrain(const Real* values, ParameterShape shape, Real* x) const {
-    for (int i = 0; i < shape.size(); ++i) x[i] = log(Sign * (values[i] - bound));
   }
 };
 
@@ -115,43 +71,114 @@ struct Logistic {
   }
 };
 
-template <class Low, class High>
-struct Between : Constraint {
-  static constexpr const char* name = "between";
-  static constexpr bool depends_on_parameters = !Plain<Low> || !Plain<High>;
+/// The side that `lower` or `upper` leaves open.
+struct Open {};
 
-  Low low;
-  High high;
+/// A coordinate is the logarithm of the gap to one bound, the log-odds between two, or the value
+/// itself. A bound that it is not measured from only rejects what lies beyond.
+template <class Low, class High>
+class Bounds : public Constraint {
+  static constexpr bool has_low = !same<Low, Open>, has_high = !same<High, Open>;
+  using LowBound = Either<has_low, Low, double>;
+  using HighBound = Either<has_high, High, double>;
+
+ public:
+  static constexpr const char* name = !has_high ? "lower" : !has_low ? "upper" : "between";
+  static constexpr bool depends_on_parameters = !Plain<LowBound> || !Plain<HighBound>;
+
+  MANYCHAIN_INLINE Bounds(LowBound low, HighBound high) : low_(low), high_(high) {}
 
   [[nodiscard]] MANYCHAIN_INLINE CoordinateFacts coordinate(ParameterShape, int i) const {
     if constexpr (depends_on_parameters) {
       return {i, 0};
     } else {
-      return {i, low, high};
+      return {i, from_low() ? low_ : -infinity, from_high() ? high_ : infinity};
     }
   }
   [[nodiscard]] MANYCHAIN_INLINE Objection check_declaration(ParameterShape) const {
-    if constexpr (depends_on_parameters) {
-      return {};
-    } else {
-      return check_bounds(low, high, 2);
+    if constexpr (!depends_on_parameters) {
+      if (!(low_ < high_)) {
+        return {"the bounds of '{}' are {} and {}; make the lower one smaller", low_, high_};
+      }
     }
+    return {};
   }
 
   template <class Real>
   MANYCHAIN_INLINE void constrain(const Real* x, ParameterShape shape, Real* values,
                                   Jacobian<Real>& map) const {
-    const auto width = high - low;
+    const auto from_both = from_low() && from_high(), from_any = from_low() || from_high();
     for (int i = 0; i < shape.size(); ++i) {
-      const Logistic<Real> share(x[i]);
-      values[i] = select(x[i] > 0.0, high - width * share.complement, low + width * share.p);
-      map.add(share.log_slope + log(width), values[i] > low && values[i] < high);
+      Real value = x[i], log_slope = -0.0;
+      if (any(from_any && !from_both)) {
+        const Real gap = exp(x[i]);
+        value = select(from_any, select(from_low(), low_ + gap, high_ - gap), value);
+        log_slope = select(from_any, x[i], log_slope);
+      }
+      if constexpr (has_low && has_high) {
+        if (any(from_both)) {
+          const auto width = high_ - low_;
+          const Logistic<Real> share(x[i]);
+          const Real within =
+              select(x[i] > 0.0, high_ - width * share.complement, low_ + width * share.p);
+          value = select(from_both, within, value);
+          log_slope = select(from_both, share.log_slope + log(width), log_slope);
+        }
+      }
+      values[i] = value;
+      map.add(log_slope, !is_outside(value));
     }
   }
   template <class Real>
   MANYCHAIN_INLINE void unconstrain(const Real* values, ParameterShape shape, Real* x) const {
-    for (int i = 0; i < shape.size(); ++i) x[i] = log(values[i] - low) - log(high - values[i]);
+    for (int i = 0; i < shape.size(); ++i) {
+      Real coordinate = select(from_low() || from_high(), 0.0, values[i]);
+      if constexpr (has_low) coordinate += select(from_low(), log(values[i] - low_), 0.0);
+      if constexpr (has_high) {
+        const Real log_gap = select(from_high(), log(high_ - values[i]), 0.0);
+        coordinate += select(from_low(), -log_gap, log_gap);
+      }
+      x[i] = select(is_outside(values[i]), infinity, coordinate);
+    }
   }
+
+ private:
+  /// Whether a coordinate is measured from the lower bound `own`. It is not from a huge number that
+  /// stands for no bound, whose rounding would take the digits of a value near 0.
+  template <class Own, class Other>
+  static MANYCHAIN_INLINE auto anchors(Own own, Other other) {
+    constexpr double far = 0x1p34;       // a gap of this size gives values 6e-5 apart
+    constexpr double dwarfing = 0x1p60;  // it leaves no trace of the other bound in their width
+    if constexpr (!Plain<Own>) {
+      return own != -infinity;
+    } else if constexpr (!Plain<Other>) {
+      return own > -dwarfing;
+    } else {
+      return own > (other > far ? -far : -dwarfing * max(1.0, -other));
+    }
+  }
+  [[nodiscard]] MANYCHAIN_INLINE auto from_low() const {
+    if constexpr (has_low) {
+      return anchors(low_, high_);
+    } else {
+      return false;
+    }
+  }
+  [[nodiscard]] MANYCHAIN_INLINE auto from_high() const {
+    if constexpr (has_high) {
+      return anchors(-high_, -low_);
+    } else {
+      return false;
+    }
+  }
+  /// NaN is not: it stays NaN, and is counted.
+  template <class Real>
+  [[nodiscard]] MANYCHAIN_INLINE auto is_outside(Real value) const {
+    return value <= low_ || value >= high_;
+  }
+
+  LowBound low_;
+  HighBound high_;
 };
 
 template <bool Positive>
@@ -178,11 +205,15 @@ struct Ordered : Constraint {
 
  private:
   static MANYCHAIN_INLINE auto first() {
-    return Either<Positive, OneSided<double, 1>, Unconstrained>{};
+    if constexpr (Positive) {
+      return above(0.0);
+    } else {
+      return Unconstrained{};
+    }
   }
   template <class Real>
-  static MANYCHAIN_INLINE OneSided<Real, 1> above(Real previous) {
-    return {{}, previous};
+  static MANYCHAIN_INLINE Bounds<Real, Open> above(Real previous) {
+    return {previous, infinity};
   }
 };
 
@@ -229,33 +260,19 @@ struct Simplex : Constraint {
   }
 };
 
-/// Calls `use` with the constraint for bounds that are known only at run time.
-template <class Use>
-MANYCHAIN_INLINE void with_bounds(double low, double high, Use use) {
-  if (low > -infinity && high < infinity) {
-    use(Between<double, double>{{}, low, high});
-  } else if (low > -infinity) {
-    use(OneSided<double, 1>{{}, low});
-  } else if (high < infinity) {
-    use(OneSided<double, -1>{{}, high});
-  } else {
-    use(Unconstrained{});
-  }
-}
-
 }  // namespace core
 
 template <Number A>
-MANYCHAIN_INLINE core::OneSided<core::Common<A>, 1> lower(A bound) {
-  return {{}, core::promote(bound)};
+MANYCHAIN_INLINE core::Bounds<core::Common<A>, core::Open> lower(A bound) {
+  return {core::promote(bound), infinity};
 }
 template <Number B>
-MANYCHAIN_INLINE core::OneSided<core::Common<B>, -1> upper(B bound) {
-  return {{}, core::promote(bound)};
+MANYCHAIN_INLINE core::Bounds<core::Open, core::Common<B>> upper(B bound) {
+  return {-infinity, core::promote(bound)};
 }
 template <Number A, Number B>
-MANYCHAIN_INLINE core::Between<core::Common<A>, core::Common<B>> between(A low, B high) {
-  return {{}, core::promote(low), core::promote(high)};
+MANYCHAIN_INLINE core::Bounds<core::Common<A>, core::Common<B>> between(A low, B high) {
+  return {core::promote(low), core::promote(high)};
 }
 MANYCHAIN_INLINE core::Ordered<false> ordered() { return {}; }
 MANYCHAIN_INLINE core::Ordered<true> positive_ordered() { return {}; }

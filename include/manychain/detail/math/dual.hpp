@@ -86,5 +86,10 @@ struct Dual : NumberOperators<Dual<T, N>, DualCondition<Dual<T, N>, T>> {
   }
 };
 
+namespace core {
+template <class T, int N>
+inline constexpr bool is_single<Dual<T, N>> = is_single<T>;
+}  // namespace core
+
 }  // namespace MANYCHAIN_ISA
 }  // namespace manychain

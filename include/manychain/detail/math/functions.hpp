@@ -115,7 +115,11 @@ MANYCHAIN_INLINE auto log1p_exp(T x) {
 /// The log-density of a mixture that gives `weight` to the first of two log-densities.
 template <Number W, Number A, Number B>
 MANYCHAIN_INLINE auto log_mix(W weight, A first, B second) {
-  return log_sum_exp(log(weight) + first, log1p(-core::promote(weight)) + second);
+  if constexpr (core::Plain<W>) {  // its logarithms serve every lane
+    return log_sum_exp(log(weight) + first, log1p(-core::promote(weight)) + second);
+  } else {
+    return core::apply<core::op::LogMix>(weight, first, second);
+  }
 }
 
 }  // namespace MANYCHAIN_ISA

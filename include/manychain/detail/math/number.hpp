@@ -8,7 +8,8 @@
 //     template <class Op> static Real apply(Op, Real...);
 //     static Real apply(op::Select, Mask, Real, Real);
 //
-// through which every function of primitives.hpp reaches it. Its Mask names it as `ConditionOf`.
+// through which every function of primitives.hpp reaches it. Its Mask names it as `ConditionOf`,
+// and has `bool any(Mask)`. That only spares work, so a type that cannot know may always say true.
 namespace manychain {
 inline namespace MANYCHAIN_ISA {
 namespace core {
@@ -61,6 +62,11 @@ struct Widest<T, Rest...> {
 /// The number type among these types, or double.
 template <class... T>
 using Common = typename Widest<T...>::Type;
+
+template <class T>
+inline constexpr bool is_single = false;
+template <class V, int... I>
+inline constexpr bool is_single<Lanes<V, I...>> = native::OfFloats<V>;
 
 /// An int as a double, a condition as 0 or 1.
 template <Number T>

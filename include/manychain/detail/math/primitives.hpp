@@ -22,7 +22,7 @@ concept HasPartials = requires(Arguments... x) {
 };
 template <class Op>
 concept Differentiable = HasPartials<Op, double> || HasPartials<Op, double, double> ||
-    HasPartials<Op, bool, double, double>;
+    HasPartials<Op, double, double, double>;
 
 /// Its partials are constants.
 template <class Op>
@@ -267,6 +267,18 @@ struct Log1p {
   }
 };
 
+/// log(1 + x^2), which is finite wherever x is.
+struct Log1pSquare {
+  template <class V>
+  static MANYCHAIN_INLINE V value(V x) {
+    return native::log1p_square(x);
+  }
+  template <class T>
+  static MANYCHAIN_INLINE Partials<T, 1> partials(T, T x) {
+    return {2.0 / (x + 1.0 / x)};
+  }
+};
+
 struct Pow {
   template <class V>
   static MANYCHAIN_INLINE V value(V x, V y) {
@@ -312,6 +324,22 @@ struct LogSumExp {
   static MANYCHAIN_INLINE Partials<T, 2> partials(T, T x, T y) {
     const T lead = select(x == y, 0.0, x - y);
     return {apply<InvLogit>(lead), apply<InvLogit>(-lead)};
+  }
+};
+
+/// log(w exp(x) + (1 - w) exp(y)). Composed of logarithms, it would lose its slope by w at 0 and 1.
+struct LogMix {
+  template <class V>
+  static MANYCHAIN_INLINE V value(V w, V x, V y) {
+    return LogSumExp::value(native::log(w) + x, native::log1p(-w) + y);
+  }
+  template <class T>
+  static MANYCHAIN_INLINE Partials<T, 3> partials(T, T w, T x, T y) {
+    const T lead = select(x == y, 0.0, x - y), rest = 1.0 - w;
+    // Each density over the mixture's.
+    const T first = 1.0 / (w + apply<Times>(rest, apply<Exp>(-lead)));
+    const T second = 1.0 / (rest + apply<Times>(w, apply<Exp>(lead)));
+    return {first - second, apply<Times>(w, first), apply<Times>(rest, second)};
   }
 };
 
@@ -399,8 +427,8 @@ struct Lgamma {
 
 /// `apply` takes only these, and the tests check the partials of each.
 struct Table : List<Select, Negate, Add, Subtract, Multiply, Times, Divide, Abs, Fold, Min, Max,
-                    Floor, Sqrt, Exp, Expm1, Log, Log1p, Pow, InvLogit, Log1pExp, LogSumExp, Sin,
-                    Cos, Tanh, Atan2, Erf, Erfc, Lgamma> {};
+                    Floor, Sqrt, Exp, Expm1, Log, Log1p, Log1pSquare, Pow, InvLogit, Log1pExp,
+                    LogSumExp, LogMix, Sin, Cos, Tanh, Atan2, Erf, Erfc, Lgamma> {};
 
 }  // namespace core::op
 }  // namespace MANYCHAIN_ISA

@@ -8,19 +8,20 @@ inline namespace MANYCHAIN_ISA {
 namespace core {
 
 inline constexpr double half_log_2pi = 0.9189385332046728;
+inline constexpr double log_2 = 0.6931471805599453;
 inline constexpr double log_pi = 1.1447298858494002;
+
+#ifdef MANYCHAIN_MODEL_DROPS_CONSTANTS
+inline constexpr bool drops_constants = true;
+#else
+inline constexpr bool drops_constants = false;
+#endif
 
 /// Lifts the part of a density that is free of parameters. A model's kernel drops it when the
 /// describe pass has shown that it only ever gets added to the log-density.
 template <class Real>
 struct ParameterFree {
-  static MANYCHAIN_INLINE Real lift([[maybe_unused]] double term) {
-#ifdef MANYCHAIN_MODEL_DROPS_CONSTANTS
-    return -0.0;
-#else
-    return term;
-#endif
-  }
+  static MANYCHAIN_INLINE Real lift(double term) { return drops_constants ? -0.0 : term; }
 };
 
 /// The sum of the terms that are (or are not) plain numbers. Adding -0.0 compiles to nothing.
@@ -73,8 +74,33 @@ MANYCHAIN_INLINE auto times(A x, B y) {
   }
 }
 
-MANYCHAIN_INLINE double log_choose(double n, double k) {
-  return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
+/// `select(condition, rare(), usual)`, which calls `rare` only if some lane needs it.
+template <class Condition, class Rare, class Usual>
+MANYCHAIN_INLINE auto select_rarely(Condition condition, Rare rare, Usual usual) {
+  Common<Condition, decltype(rare()), Usual> result = usual;
+  if (any(condition)) [[unlikely]] {
+    result = select(condition, rare(), usual);
+  }
+  return result;
+}
+
+/// A `density` that is `rare()` wherever `condition` holds. Parameter-free terms are told apart
+/// only if the condition is on data, since otherwise they are not the same at every point.
+template <class Condition, class Rare, class Outside, class... Terms>
+MANYCHAIN_INLINE auto density_unless(Condition condition, Rare rare, Outside outside,
+                                     Terms... terms) {
+  if constexpr (Plain<Condition>) {
+    if (condition) [[unlikely]] {
+      return density(outside, rare());
+    }
+    return density(outside, terms...);
+  } else {
+    const auto usual = (terms + ...);
+    const auto unusual = [&]() MANYCHAIN_LAMBDA {
+      return select(outside, -infinity, select_rarely(condition, rare, usual));
+    };
+    return select_rarely(condition || outside, unusual, usual);
+  }
 }
 
 }  // namespace core

@@ -47,7 +47,9 @@ void check_fits(const Backend& backend, const Share& share, const Plan& plan,
                 std::size_t sink_size) {
   const double state = static_cast<double>(whole_tiles(share.chains)) * plan.layout().rows();
   const auto draws = static_cast<double>(sink_size);
-  const double copy = plan.return_draws ? draws : 0;
+  // A CPU gives its memory back as the draws are returned. A save copies them, and encodes the
+  // copy.
+  const double for_saves = plan.options.checkpoint.empty() ? 0 : 2 * draws;
   const bool on_gpu = backend.kind() == Device::cuda;
   const auto require = [&](double doubles, std::size_t available, const char* where) {
     if (doubles * sizeof(double) <= 0.9 * static_cast<double>(available) &&
@@ -60,9 +62,9 @@ void check_fits(const Backend& backend, const Share& share, const Plan& plan,
                     gigabytes(state), plan.chains, gigabytes(draws), plan.keep, plan.variables,
                     draws > state ? "--keep" : "--chains"));
   };
-  require(state + draws + (on_gpu ? 0 : copy) + (plan.draws_on_device ? draws : 0),
+  require(state + draws + (on_gpu ? 0 : for_saves) + (plan.draws_on_device ? draws : 0),
           backend.free_memory(), on_gpu ? "GPU" : "main");
-  if (on_gpu) require(copy, host_memory(), "main");
+  if (on_gpu) require((plan.return_draws ? draws : 0) + for_saves, host_memory(), "main");
 }
 
 }  // namespace

@@ -14,20 +14,31 @@
 
 namespace manychain::detail {
 
-AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::move(destination)) {
+namespace {
+
+std::filesystem::path followed(const std::filesystem::path& file) {
   std::error_code ignored;
-  if (std::filesystem::is_symlink(destination_, ignored)) {
-    destination_ = std::filesystem::weakly_canonical(destination_, ignored);
-  }
+  return is_symlink(file, ignored) ? weakly_canonical(file, ignored) : file;
+}
+
+std::string temporary_prefix(const std::filesystem::path& destination) {
+  return fmt::format(".{:.100}.", destination.filename().string());
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const std::filesystem::path& destination)
+    : destination_(followed(destination)),
+      temporary_(destination_.parent_path() / fmt::format("{}{:08x}.partial",
+                                                          temporary_prefix(destination_),
+                                                          std::random_device{}())),
+      janitor_(temporary_) {
   struct stat existing {};
   const bool exists = ::stat(destination_.c_str(), &existing) == 0;
   if (destination_.filename().empty() || (exists && !S_ISREG(existing.st_mode))) {
     throw InputError(fmt::format("cannot write '{}': it is not a regular file; give a file name",
                                  destination_.string()));
   }
-  temporary_ = destination_.parent_path() / fmt::format(".{:.100}.{:08x}.partial",
-                                                        destination_.filename().string(),
-                                                        std::random_device{}());
   descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                        exists ? (existing.st_mode & 0777U) | S_IRUSR | S_IWUSR : 0666U);
   if (descriptor_ < 0) {
@@ -37,8 +48,9 @@ AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::mo
 }
 
 void AtomicFile::remove_leftovers(const std::filesystem::path& destination) {
-  const std::string prefix = fmt::format(".{}.", destination.filename().string());
-  const auto folder = destination.has_parent_path() ? destination.parent_path() : ".";
+  const std::filesystem::path file = followed(destination);
+  const std::string prefix = temporary_prefix(file);
+  const auto folder = file.has_parent_path() ? file.parent_path() : ".";
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename();
@@ -55,13 +67,7 @@ AtomicFile::~AtomicFile() {
   ::unlink(temporary_.c_str());
 }
 
-const std::filesystem::path& AtomicFile::temporary_path() {
-  if (!janitor_) janitor_.emplace(temporary_);
-  return temporary_;
-}
-
 void AtomicFile::write(std::string_view bytes) {
-  if (!janitor_) janitor_.emplace(temporary_);
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,7 +13,7 @@ namespace manychain::detail {
 class AtomicFile {
  public:
   /// Throws InputError if nothing can be created beside `destination`.
-  explicit AtomicFile(std::filesystem::path destination);
+  explicit AtomicFile(const std::filesystem::path& destination);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -25,7 +24,7 @@ class AtomicFile {
   /// Unbuffered: pass large pieces.
   void write(std::string_view bytes);
   /// For libraries that open the file themselves.
-  [[nodiscard]] const std::filesystem::path& temporary_path();
+  [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
   void commit();
 
  private:
@@ -33,8 +32,8 @@ class AtomicFile {
 
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
+  Janitor janitor_;
   int descriptor_ = -1;
-  std::optional<Janitor> janitor_;  ///< from the first use, so that a mere trial starts no process
 };
 
 /// The whole of a file. `what` names it in the InputError: "the model file".

@@ -155,10 +155,19 @@ std::optional<std::size_t> find_header(const Sample& sample) {
   return first_wide;
 }
 
-bool has_same_shape(const CsvRecord& a, const CsvRecord& b) {
-  return a.used() == b.used() &&
-         std::equal(a.fields.begin(), a.fields.begin() + a.used(), b.fields.begin(),
-                    [](CsvField x, CsvField y) { return x.is_number() == y.is_number(); });
+/// Whether `line` has numbers and words where `row` begins with them. A gap may be either.
+bool begins_like(const CsvRecord& line, const CsvRecord& row) {
+  return line.used() <= row.fields.size() &&
+         std::equal(line.fields.begin(), line.fields.begin() + line.used(), row.fields.begin(),
+                    [](CsvField x, CsvField y) {
+                      return x.is_number() == y.is_number() || is_missing(x.raw) ||
+                             is_missing(y.raw);
+                    });
+}
+
+bool is_year(CsvField field) {
+  return field.raw.size() == 4 && (field.raw.starts_with("19") || field.raw.starts_with("20")) &&
+         field.raw.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 /// Tells rows above the header from titles and from notes such as "Year,1981".
@@ -211,11 +220,26 @@ class LostRows {
     if (run.size() > most_notes && !before.empty() && before.back().numbers == 0 &&
         before.back().used() == first.used())
       return true;
-    const auto is_alike = [&](const SampledRecord& row) { return has_same_shape(first, row); };
+    const auto is_alike = [&](const SampledRecord& row) {
+      return row.is_data() && begins_like(first, row);
+    };
     if (std::ranges::none_of(body_, is_alike)) return false;
-    if (run.size() > most_notes || shares_a_label(first, body_)) return true;
+    if (shares_a_label(first, body_)) return true;
+    if (std::ranges::all_of(run, [&](const SampledRecord& line) { return is_note(line); }))
+      return false;
+    // A shorter line may be a setting, such as "Wave,3", if words or an empty line set it off.
     const bool touches_header = run.back().end.offset == above_.size();
-    return touches_header ? only_numbers || run.size() > 1 : only_numbers && first.used() > 1;
+    return first.used() >= usual_width(body_) || (before.empty() && touches_header);
+  }
+
+  // "Sample size:,50", or "Survey,2020" above a column that holds no years.
+  [[nodiscard]] bool is_note(const SampledRecord& line) const {
+    const std::size_t last = line.used() - 1;
+    if (line.numbers > 1) return false;
+    if (line.fields.front().raw.ends_with(':')) return true;
+    return is_year(line.fields[last]) && std::ranges::none_of(body_, [&](const SampledRecord& row) {
+             return last < row.fields.size() && is_year(row.fields[last]);
+           });
   }
 
   std::string_view above_;

@@ -108,10 +108,17 @@ TEST_F(CsvData, RowsAboveTheHeaderAreRefused) {
            "A,10,1\nB,11,1\n",
            "A,10,1\nB,11,1\nC,12,1\n\n",
            "P,10,1\n",
+           "A,10,1\n",
+           "A,10,1\nB,11,1\n\n",
+           "Spring\nA,10,NA\n\n",
+           "A,10\n",
+           "A,10\nB,11\n",
        }) {
     EXPECT_REFUSED(csv(above + "id,y,site\nP,20,1\nQ,21,1\nR,22,2\nS,23,2\n"), "above the header")
         << above;
   }
+  EXPECT_REFUSED(csv("A,10\n\nid,y\nP,20\nQ,21\n"), "line 1 of");
+  EXPECT_REFUSED(csv("A,1981\nid,born\nP,1990\nQ,2001\n"), "line 1 of");
   EXPECT_REFUSED(csv("1\ny\n2\n3\n"), "line 1 of");
   EXPECT_REFUSED(csv("# y\n1\n# x y\n1 2\n3 4\n"), "above the header on line 3");
 }
@@ -120,6 +127,7 @@ TEST_F(CsvData, TitlesAndNotesAreNotRows) {
   for (const std::string above : {
            "Survey, 2020\n",
            "1981\n",
+           "Sample size:,2\n",
            "Values of y\nmeasured in 2020\n",
            "# id,y\n# A,10\n",
        }) {

@@ -204,6 +204,7 @@ void bind_draws(nb::module_& module) {
              draws->values.assign(values.data(), values.data() + values.size());
            })
       .def_static("read", read_draws, WithoutGil())
+      .def("check_unweighted", check_unweighted)
       .def_ro("names", &Draws::names)
       .def_ro("first_step", &Draws::first_step)
       .def_ro("thin", &Draws::thin)

@@ -13,6 +13,10 @@ namespace manychain {
 /// Tidy CSV, CmdStan's CSV or ArviZ's NetCDF. The chains of several files are put side by side.
 MANYCHAIN_API Draws read_draws(const std::vector<std::filesystem::path>& files);
 
+/// Throws InputError if a series of a table from elsewhere seems to hold unequal weights of the
+/// draws, which `diagnose` would ignore. `read_draws` makes this check itself.
+MANYCHAIN_API void check_unweighted(const Draws& table);
+
 /// ArviZ's NetCDF for ".nc", tidy CSV for ".csv".
 MANYCHAIN_API void write_draws(const SampleResult& result, const std::filesystem::path& file);
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._data import columns_of, is_path, to_array, to_numbers
+from ._data import columns_of, is_numeric, is_path, to_array, to_numbers
 from ._errors import InputError
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Array = NDArray[np.float64]
 ELEMENT = re.compile(r"(.+?)\[(\d+(?:,\d+)*)\]")
+KNOWN_VARIABLES = "manychain_variables"
+"""The attribute of a table that lists the columns which are not weights, whatever their names."""
 
 
 class Draws(Mapping[str, Array]):
@@ -102,7 +104,9 @@ class Draws(Mapping[str, Array]):
             [range(chains), range(draws)], names=["chain", "draw"]
         )
         values = self.array.reshape(chains * draws, scalars)
-        return pandas.DataFrame(values, index, self.names, copy=True)
+        table = pandas.DataFrame(values, index, self.names, copy=True)
+        table.attrs[KNOWN_VARIABLES] = tuple(self.names)
+        return table
 
     def _to_arviz(self, attributes: dict[str, Any]) -> Any:
         import arviz
@@ -136,13 +140,25 @@ def to_native_draws(given: Any) -> _core.Draws:
     if isinstance(given, Draws):
         return _core.Draws(given.names, np.ascontiguousarray(np.moveaxis(given.array, -1, 0)))
     if not hasattr(given, "columns"):
+        statistics = getattr(getattr(given, "sample_stats", None), "data_vars", {})
+        check_unweighted({str(name): array for name, array in statistics.items()})
         given = getattr(given, "posterior", given)
     if hasattr(given, "data_vars"):
         return stack_draws({str(name): by_chain(array) for name, array in given.data_vars.items()})
     columns = columns_of(given)
     if columns is None:
         return stack_draws({"x": given})
-    return stack_draws(columns if isinstance(given, Mapping) else split_chains(columns))
+    arrays = columns if isinstance(given, Mapping) else split_chains(columns)
+    known = set(getattr(given, "attrs", {}).get(KNOWN_VARIABLES, ()))
+    check_unweighted({name: array for name, array in arrays.items() if name not in known})
+    return stack_draws(arrays)
+
+
+def check_unweighted(series: Mapping[str, Any]) -> None:
+    for name, values in series.items():
+        array = to_array(name, values)
+        if array.ndim == 2 and is_numeric(array):
+            stack_draws({name: array}).check_unweighted()
 
 
 def by_chain(labelled: Any) -> Any:
@@ -153,16 +169,22 @@ def by_chain(labelled: Any) -> Any:
 
 def split_chains(table: dict[str, Any]) -> dict[str, Array]:
     """The columns of a tidy table as (chain, draw) arrays."""
-    if "chain" not in table:
+    chain_name = next((name for name in ("chain", ".chain", "walker") if name in table), None)
+    if chain_name is None:
         raise InputError("a table of draws needs a column 'chain'; add one, or give an array")
-    labels = to_array("chain", table.pop("chain"))
+    draw_name = {"chain": "draw", ".chain": ".iteration", "walker": "step"}[chain_name]
+    labels = to_array(chain_name, table.pop(chain_name))
     if labels.dtype.kind == "O":
         labels = labels.astype(str)
     _, chain, lengths = np.unique(labels, return_inverse=True, return_counts=True)
     if len(set(lengths)) != 1:
         raise InputError(f"the chains must be equally long, and have {lengths!s:.80} rows")
-    draw = to_numbers("draw", table.pop("draw", np.arange(len(chain))))
+    draw = to_numbers(draw_name, table.pop(draw_name, np.arange(len(chain))))
     rows = np.lexsort((draw, chain)).reshape(len(lengths), -1)
+    if np.any(np.diff(draw[rows]) == 0):
+        raise InputError(
+            f"a {draw_name} occurs twice in one chain; give each chain once, with a label of its own"
+        )
     return {name: to_numbers(name, column)[rows] for name, column in table.items()}
 
 

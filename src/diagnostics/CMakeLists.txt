@@ -1,3 +1,3 @@
 find_package(Boost REQUIRED)
-manychain_component(diagnostics SOURCES autocovariance.cpp chains.cpp diagnose.cpp ess.cpp ranks.cpp
+manychain_component(diagnostics SOURCES autocovariance.cpp chains.cpp copies.cpp diagnose.cpp ess.cpp ranks.cpp
                     LINK Boost::headers)

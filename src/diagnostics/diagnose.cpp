@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "diagnostics/chains.hpp"
+#include "diagnostics/copies.hpp"
 #include "diagnostics/ess.hpp"
 #include "diagnostics/ranks.hpp"
 
@@ -244,6 +245,8 @@ void check_request(const Draws& draws, const DiagnoseOptions& options) {
 
 Diagnosis diagnose(const Draws& draws, const DiagnoseOptions& options) {
   detail::check_request(draws, options);
+  detail::refuse_copied_chains(
+      draws, [](std::size_t chain) { return fmt::format("chain {}", chain + 1); });
   Diagnosis result{.chains = draws.chains, .draws = draws.draws, .variables = {}};
   for (const auto& name : draws.names) result.variables.emplace_back().name = name;
   if (result.variables.empty()) return result;

@@ -6,7 +6,7 @@ find_path(MANYCHAIN_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
 manychain_component(io
   SOURCES text.cpp csv_records.cpp csv_layout.cpp csv_table.cpp json_arrays.cpp
           data_store.cpp data.cpp data_sets.cpp draws_csv.cpp draws_files.cpp draws_weights.cpp
-          draws_copies.cpp starts_file.cpp summary.cpp
+          starts_file.cpp summary.cpp
   LINK ${CMAKE_DL_LIBS})
 target_include_directories(manychain_io SYSTEM PRIVATE
   ${MANYCHAIN_FAST_FLOAT_DIR} ${MANYCHAIN_RAPIDJSON_DIR})

@@ -88,10 +88,11 @@ bool CsvRecords::next(CsvRecord& record) {
   return true;
 }
 
-std::string csv_text(std::string_view text) {
+std::string csv_text(std::string_view text, bool always_quoted) {
   std::string cell = looks_like_formula(text) ? "'" : "";
   // Semicolons and tabs too: a spreadsheet in another locale would start a new cell there.
-  if (text.find_first_of(",;\t\"\r\n#") == std::string_view::npos) return cell.append(text);
+  if (!always_quoted && text.find_first_of(",;\t\"\r\n#") == std::string_view::npos)
+    return cell.append(text);
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return '"' + cell + '"';
 }

@@ -51,7 +51,7 @@ class CsvRecords {
 };
 
 /// A cell for text: quoted if need be, and led by an apostrophe if a spreadsheet would evaluate it.
-std::string csv_text(std::string_view text);
+std::string csv_text(std::string_view text, bool always_quoted = false);
 
 inline constexpr std::size_t max_csv_number_bytes = 24;
 

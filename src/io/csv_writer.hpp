@@ -14,6 +14,11 @@ namespace manychain::detail::io {
 /// Streams rows into a file that appears on `commit`.
 class CsvWriter {
  public:
+  struct Text {
+    std::string_view text;
+    bool always_quoted;
+  };
+
   explicit CsvWriter(const std::filesystem::path& file) : file_(file) {}
 
   template <class... Cells>
@@ -35,6 +40,8 @@ class CsvWriter {
   static constexpr std::size_t piece_bytes = 1 << 18;
 
   void append(std::string_view text) { buffer_.append(csv_text(text)); }
+
+  void append(Text cell) { buffer_.append(csv_text(cell.text, cell.always_quoted)); }
 
   void append(std::integral auto number) {
     const fmt::format_int digits(number);

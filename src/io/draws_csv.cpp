@@ -176,20 +176,19 @@ void sort_by_draw(CsvTable& table, std::size_t column, ChainRows& chains) {
   }
 }
 
-// As `write_csv_draws` begins a file. The table must have a row.
-bool has_our_layout(const CsvTable& table) {
-  const auto& names = table.names();
-  return names.size() > 2 && names[0] == "chain" && names[1] == "draw" && table.cell(0, 0) == "0" &&
-         table.cell(0, 1) == "0";
+// `write_csv_draws` quotes a variable that is named like weights. Others quote all names or none.
+bool is_marked_as_variable(const CsvTable& table, std::string_view name) {
+  return table.preamble().starts_with("chain,draw,") &&
+         table.preamble().find(fmt::format(",\"{}\"", name)) != std::string_view::npos;
 }
 
 void refuse_weight_columns(const CsvTable& table, bool from_stan) {
-  SeriesOrigin origin = has_our_layout(table) ? SeriesOrigin::either : SeriesOrigin::sampler;
-  if (from_stan) origin = SeriesOrigin::model;
   for (std::size_t index = 0; index < table.names().size(); ++index) {
-    const CsvTable::Column& column = table.column(index);
-    if (column.has_numbers)
-      refuse_weights(table.names()[index], column.values, origin, table.origin());
+    const std::string& name = table.names()[index];
+    if (!table.column(index).has_numbers || !is_named_like_weights(name)) continue;
+    const bool is_variable = from_stan || is_marked_as_variable(table, name);
+    refuse_weights(name, table.column(index).values,
+                   is_variable ? SeriesOrigin::model : SeriesOrigin::sampler, table.origin());
   }
 }
 
@@ -255,7 +254,8 @@ Draws read_csv_draws(const std::filesystem::path& file) {
 void write_csv_draws(const Draws& draws, const std::filesystem::path& file) {
   CsvWriter csv(file);
   csv.add("chain", "draw");
-  for (const std::string& name : draws.names) csv.add(name);
+  for (const std::string& name : draws.names)
+    csv.add(CsvWriter::Text{name, is_named_like_weights(name)});
   csv.end_row();
   const std::size_t count = draws.chains * draws.draws;
   for (std::size_t row = 0; row < count; ++row) {

@@ -1,16 +1,19 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <manychain/error.hpp>
 #include <manychain/io.hpp>
+#include <set>
 #include <unordered_map>
 
-#include "io/draws_copies.hpp"
+#include "diagnostics/copies.hpp"
 #include "io/draws_formats.hpp"
+#include "io/draws_weights.hpp"
 #include "io/text.hpp"
 #include "support/atomic_file.hpp"
 
@@ -67,32 +70,18 @@ std::vector<std::size_t> match_variables(const Draws& first, const Draws& other,
   return indices;
 }
 
-// A copy would make the chains seem to agree, and add to the ESS.
-void refuse_copied_chain(const Draws& draws, const std::vector<std::filesystem::path>& files,
-                         const std::vector<std::size_t>& chains_per_file) {
-  const auto found = find_copied_chain(draws);
-  if (!found) return;
-  const auto place = [&](std::size_t chain) {
-    std::size_t file = 0;
-    while (chain >= chains_per_file[file]) chain -= chains_per_file[file++];
-    return fmt::format("chain {} of '{}'", chain + 1, files[file].string());
+// `starts` has the first chain of each file, and then the number of chains.
+void refuse_copies(const Draws& draws, const std::vector<std::filesystem::path>& files,
+                   const std::vector<std::size_t>& starts) {
+  const auto file_name = [&](std::size_t file) {
+    return fmt::format("'{}'", files[file].string());
   };
-  throw InputError(
-      fmt::format("{} has the same draws as {} (counting from 1); give each chain once, and run "
-                  "each with a seed of its own",
-                  place(found->copy), place(found->original)));
-}
-
-void refuse_copied_file(const std::vector<Draws>& parts,
-                        const std::vector<std::filesystem::path>& files) {
-  const std::size_t last = parts.size() - 1;
-  for (std::size_t earlier = 0; earlier < last; ++earlier) {
-    if (files[earlier] != files[last] && !are_copies(parts[earlier], parts[last])) continue;
-    throw InputError(
-        fmt::format("'{}' has the same draws as '{}'; give each chain once, and run each with a "
-                    "seed of its own",
-                    files[last].string(), files[earlier].string()));
-  }
+  // The chains of a file may be too short to tell one by one.
+  if (files.size() > 1) refuse_copied_sets(draws, starts, file_name);
+  refuse_copied_chains(draws, [&](std::size_t chain) {
+    const std::size_t file = std::ranges::upper_bound(starts, chain) - starts.begin() - 1;
+    return fmt::format("chain {} of {}", chain - starts[file] + 1, file_name(file));
+  });
 }
 
 bool names_netcdf(const std::filesystem::path& file) {
@@ -112,20 +101,23 @@ Draws read_draws(const std::vector<std::filesystem::path>& files) {
   if (files.empty()) throw InputError("no file of draws was given; name at least one");
   if (files.size() == 1) {
     Draws draws = detail::io::read_one_file(files[0]);
-    detail::io::refuse_copied_chain(draws, files, {draws.chains});
+    detail::io::refuse_copies(draws, files, {0, draws.chains});
     return draws;
   }
   std::vector<Draws> parts;
-  std::vector<std::size_t> chains_per_file;
+  std::set<std::filesystem::path> seen;
+  std::vector<std::size_t> starts = {0};
   std::vector<std::vector<std::size_t>> indices;
   Draws all;
   for (const auto& file : files) {
+    if (!seen.insert(file.lexically_normal()).second) {
+      throw InputError(fmt::format("'{}' is given twice; give each file once", file.string()));
+    }
     parts.push_back(detail::io::read_one_file(file));
     indices.push_back(detail::io::match_variables(
         parts[0], parts.back(), fmt::format("'{}' and '{}'", files[0].string(), file.string())));
-    detail::io::refuse_copied_file(parts, files);
-    chains_per_file.push_back(parts.back().chains);
     all.chains += parts.back().chains;
+    starts.push_back(all.chains);
     all.log_density.insert(all.log_density.end(), parts.back().log_density.begin(),
                            parts.back().log_density.end());
   }
@@ -141,8 +133,15 @@ Draws read_draws(const std::vector<std::filesystem::path>& files) {
       all.values.insert(all.values.end(), values.begin(), values.end());
     }
   }
-  detail::io::refuse_copied_chain(all, files, chains_per_file);
+  detail::io::refuse_copies(all, files, starts);
   return all;
+}
+
+void check_unweighted(const Draws& table) {
+  for (std::size_t i = 0; i < table.names.size(); ++i) {
+    detail::io::refuse_weights(table.names[i], table.variable(i), detail::io::SeriesOrigin::sampler,
+                               "the table");
+  }
 }
 
 void write_draws(const SampleResult& result, const std::filesystem::path& file) {

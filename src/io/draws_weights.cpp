@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <manychain/error.hpp>
-#include <numeric>
 
 #include "io/text.hpp"
 
@@ -20,30 +18,32 @@ std::string without_punctuation(std::string_view name) {
   return word;
 }
 
-// Counts of repeats, or shares that sum to a whole number: 1, the chains or the draws.
-bool are_counts_or_shares(std::span<const double> values) {
-  constexpr double tolerance = 1e-3;  // allows for shares saved with few digits
-  if (std::ranges::all_of(values, [](double x) { return x == std::floor(x); })) return true;
-  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  return std::abs(sum - 1) < tolerance || std::abs(sum - std::round(sum)) < tolerance * tolerance;
+// Such a name may as well be a regression's coefficient, which shows by going below 0.
+bool is_plain_weight(std::string_view name) {
+  return is_one_of(without_punctuation(name), {"weight", "weights", "wt", "wts"});
 }
 
 bool holds_weights(std::string_view name, std::span<const double> values, SeriesOrigin origin) {
-  const std::string word = without_punctuation(name);
-  const bool is_log = is_one_of(word, {"logweight", "logweights", "lnweight", "logwt", "logw", "lw",
-                                       "logimportanceweight", "logimportanceweights"});
-  const bool is_qualified =
-      is_one_of(word, {"importanceweight", "importanceweights", "sampleweight", "sampleweights"});
-  if (!is_log && !is_qualified && !is_one_of(word, {"weight", "weights", "wt"})) return false;
+  if (!is_named_like_weights(name)) return false;
   // R's posterior and Stan keep these forms of name for themselves.
   if (name.starts_with('.') || name.ends_with("__")) return true;
   if (origin == SeriesOrigin::model) return false;
-  if (is_log || is_qualified) return true;
-  if (std::ranges::any_of(values, [](double x) { return x < 0; })) return false;
-  return origin == SeriesOrigin::sampler || are_counts_or_shares(values);
+  return !is_plain_weight(name) || std::ranges::none_of(values, [](double x) { return x < 0; });
 }
 
 }  // namespace
+
+bool is_named_like_weights(std::string_view name) {
+  std::string word = without_punctuation(name);
+  const auto strip = [&](std::string_view prefix) {
+    if (word.starts_with(prefix)) word.erase(0, prefix.size());
+  };
+  if (is_one_of(word, {"logw", "lnw", "lw"})) return true;
+  for (const char* prefix :
+       {"log", "ln", "normalized", "normalised", "importance", "sample", "psis"})
+    strip(prefix);
+  return is_plain_weight(word);
+}
 
 void refuse_weights(std::string_view name, std::span<const double> values, SeriesOrigin origin,
                     std::string_view file) {

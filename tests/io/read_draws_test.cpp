@@ -87,7 +87,9 @@ TEST_F(ReadDraws, WeightsAreRefused) {
            "x;Log Weight\n1;-0,5\n2;0,7\n",
            "weights,x\n0.5,1\n0.7,2\n",
            "chain,draw,x,weight\n1,1,1,0.5\n1,2,2,0.7\n",
-           "chain,draw,x,weight\n0,0,1,0.3\n0,1,2,0.7\n",
+           "chain,draw,x,weight\n0,0,1,0.5\n0,1,2,0.7\n",
+           "\"chain\",\"draw\",\"x\",\"weight\"\n0,0,1,0.5\n0,1,2,0.7\n",
+           "x,normalized_weights\n1,0.3\n2,0.7\n",
            "chain,draw,x,weight\n0,0,1,3\n0,1,2,1\n",
            "chain,draw,x,logwt\n0,0,1,0.5\n0,1,2,0.7\n",
            "lp__,log_weight__,x\n0,0.5,1\n0,0.7,2\n",
@@ -99,13 +101,20 @@ TEST_F(ReadDraws, WeightsAreRefused) {
 TEST_F(ReadDraws, EqualWeightsAndVariablesNamedWeightAreRead) {
   for (const char* text : {
            "x,.log_weight\n1,-0.7\n2,-0.7\n",
-           "chain,draw,x,weight\n0,0,1,0.5\n0,1,2,0.7\n",
+           "chain,draw,x,\"weight\"\n0,0,1,0.5\n0,1,2,0.7\n",
            "x,weight\n1,-0.5\n2,0.7\n",
            "x,weight[0]\n1,0.3\n2,0.7\n",
            "lp__,weight\n1,0.3\n2,0.7\n",
        }) {
     EXPECT_EQ(draws(text).names.size(), 2) << text;
   }
+}
+
+TEST_F(ReadDraws, OurOwnVariablesAreNeverTakenForWeights) {
+  SampleResult result;
+  result.draws = {{"weight", "log_weight"}, 1, 2, 0, 1, {0.3, 0.7, -1, -2}, {}};
+  write_draws(result, folder / "own.csv");
+  EXPECT_EQ(read_draws({folder / "own.csv"}).names, result.draws.names);
 }
 
 TEST_F(ReadDraws, AChainGivenTwiceIsRefused) {
@@ -126,7 +135,7 @@ TEST_F(ReadDraws, AChainGivenTwiceIsRefused) {
   for (int i = 0; i < 20; ++i) single_draws += std::to_string(i) + "," + std::to_string(i) + "\n";
   EXPECT_REFUSED(read_draws({save("a.csv", single_draws), save("b.csv", single_draws)}), "same");
   const auto tiny = save("tiny.csv", "x\n1\n2\n");
-  EXPECT_REFUSED(read_draws({tiny, tiny}), "same draws");
+  EXPECT_REFUSED(read_draws({tiny, tiny}), "given twice");
 
   EXPECT_EQ(draws(header + chain(1, 0, 1) + chain(2, 0, 1)).chains, 2) << "frozen";
   EXPECT_EQ(draws("chain,x\n1,0\n1,1\n2,0\n2,1\n").chains, 2) << "short and discrete";

@@ -85,6 +85,26 @@ def test_diagnose_explains_mistakes(draws, message):
         manychain.diagnose(draws)
 
 
+def test_diagnose_refuses_weights_and_copies_in_memory(fitted):
+    import pandas
+
+    table = fitted.draws.to_pandas()
+    mu = fitted.draws["mu"]
+    weighted = fitted.to_arviz()
+    weighted.sample_stats["log_weight"] = ("chain", "draw"), mu
+    for draws, message in [
+        (table.assign(weight=table["tau"]), "'weight' in the table seems to hold weights"),
+        ({"mu": mu, "log_weights": mu}, "seems to hold weights"),
+        (weighted, "seems to hold weights"),
+        (mu[[0, 1, 0]], "chain 3 has the same draws as chain 1"),
+        (pandas.concat([table, table]), "occurs twice in one chain"),
+    ]:
+        with pytest.raises(manychain.InputError, match=message):
+            manychain.diagnose(draws)
+    walkers = table.rename_axis(["walker", "step"])
+    assert manychain.diagnose(walkers).to_json() == manychain.diagnose(table).to_json()
+
+
 def test_each_reason_has_a_kind(schools, schools_data):
     with pytest.warns(manychain.ConvergenceWarning):
         result = manychain.sample(schools, schools_data, steps=20, ess=1e6)

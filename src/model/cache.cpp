@@ -11,12 +11,9 @@
 #include <manychain/error.hpp>
 
 #include "support/digest.hpp"
-#include "support/embedded_file.hpp"
 #include "support/janitor.hpp"
 
 namespace manychain::detail {
-
-std::span<const EmbeddedFile> model_headers();
 
 namespace {
 

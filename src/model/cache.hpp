@@ -2,8 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "support/embedded_file.hpp"
 
 namespace manychain::detail {
 
@@ -17,7 +20,10 @@ struct CacheEntry {
 CacheEntry cached(std::string_view key,
                   const std::function<void(const std::filesystem::path&)>& fill);
 
-/// A folder of the cache that holds the headers which model files are compiled with.
+/// The headers that model files are compiled with.
+std::span<const EmbeddedFile> model_headers();
+
+/// A folder of the cache that holds them.
 std::filesystem::path cached_headers();
 
 /// Changes whenever one of those headers does.

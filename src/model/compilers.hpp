@@ -40,8 +40,4 @@ std::string why_no_gpu_compiler();
 /// The folders in a variable such as PATH.
 std::vector<std::filesystem::path> folders_in(const char* variable);
 
-/// The messages about the user's own lines, each with its line, under the user's file name.
-std::string explain(const CompileFailure& failure, std::string_view source,
-                    const std::string& name);
-
 }  // namespace manychain::detail

@@ -5,14 +5,11 @@
 #include "support/pack.hpp"
 
 namespace manychain::detail {
-namespace {
 
 std::string element_name(const char* name, int rank, int i, int j) {
   if (rank == 0) return name;
   return rank == 1 ? fmt::format("{}[{}]", name, i) : fmt::format("{}[{},{}]", name, i, j);
 }
-
-}  // namespace
 
 std::string Declarations::shape() const {
   std::string text;

@@ -9,6 +9,9 @@
 // What the describe pass finds in a model, for one data set.
 namespace manychain::detail {
 
+/// "a", "a[1]" or "a[1,2]"
+std::string element_name(const char* name, int rank, int i, int j);
+
 struct DataUse {
   const char* name;  ///< like every name here, it points into the loaded module
   model::DataKind kind;
@@ -45,6 +48,7 @@ struct Declarations {
   int parameter_values = 0;
   int largest_square = 1;  ///< the rows of the largest matrix that could be a Cholesky factor
   bool constants_matter = false;
+  bool is_ever_finite = false;  ///< the log-density, at a trial point
   long operations = 0;
 
   /// Equal for data sets that can share a kernel.

@@ -40,19 +40,20 @@ DescribePass::DescribePass(const ModelCode& code, const DataSets& sets, std::siz
   found_ = {};
 }
 
-Declarations DescribePass::describe() && {
+Declarations& DescribePass::describe() {
   // Without branches one point shows everything. With them, an early return may hide the rest of
-  // the model until a point inside its support turns up.
+  // the model until a point inside its support turns up. If none does, the data are suspect.
   const bool branches = code_.module().branches;
   const int wanted = !branches ? 1 : sets_.size() > 1 ? 8 : 64;
   std::size_t fewest_parameters = SIZE_MAX;
-  for (int point = 0, inside = 0; inside < wanted && point < (branches ? 1024 : 1); ++point) {
+  for (int point = 0, inside = 0; inside < wanted && point < (branches ? 1024 : 64); ++point) {
     radius_ = point < 32 ? 2 : std::ldexp(1, point % 25 - 7);
     const model::Evaluation value = run();
     found_.constants_matter |= value.constants_matter || branches;
     found_.operations = std::max(found_.operations, value.operations);
     if (!std::isfinite(value.log_density)) continue;
     ++inside;
+    found_.is_ever_finite = true;
     fewest_parameters =
         std::min<std::size_t>(fewest_parameters, std::ranges::count(parameter_seen_, 1));
   }
@@ -62,7 +63,21 @@ Declarations DescribePass::describe() && {
            "before the first `if` on a real");
   }
   check_whole();
-  return std::move(found_);
+  return found_;
+}
+
+bool DescribePass::repeats() {
+  radius_ = 0;
+  const double first = run().log_density, second = run().log_density;
+  return first == second || (std::isnan(first) && std::isnan(second));
+}
+
+std::string DescribePass::place(const char* name, int index) const {
+  const auto made = named(prepared_, name);
+  if (made == prepared_.end()) return sets_.place(name, set_, index);
+  if (made->shape.empty()) return ", as `prepare` made it";
+  const std::size_t row = index / (made->shape.size() > 1 ? made->shape[1] : 1);
+  return fmt::format(" in row {} (index {}) of what `prepare` made", row + 1, row);
 }
 
 void DescribePass::check_whole() {
@@ -112,7 +127,9 @@ std::vector<double> DescribePass::unconstrain(std::span<const double> parameters
 }
 
 model::Evaluation DescribePass::run() {
+  if (before_each_point_) before_each_point_();
   std::ranges::fill(parameter_seen_, 0);
+  derived_now_.clear();
   memory_.clear();
   scratch_flags_.clear();
   const model::Evaluation value = code_.module().evaluate(*this, true);
@@ -124,9 +141,7 @@ model::Evaluation DescribePass::run() {
   return value;
 }
 
-void DescribePass::refuse(int line, const std::string& what) const {
-  throw InputError(fmt::format("{}:{}: {}", code_.name(), line, what));
-}
+void DescribePass::refuse(int line, const std::string& what) const { code_.refuse(line, what); }
 
 void DescribePass::refuse_unseen(model::Label name) const {
   refuse(name.line, fmt::format("this use of '{}' is in a branch that none of the trial points "
@@ -305,6 +320,13 @@ void DescribePass::derived(model::Label name, int rank, int i, int j, double) {
       refuse_unseen(name);
     }
   }
+  const std::uint64_t number = quantity - found_.derived.begin();
+  if (!derived_now_.insert((number * max_variables + i) * max_variables + j).second) {
+    refuse(name.line,
+           fmt::format("'{0}' is set twice, and would keep only the last value; in a loop give it "
+                       "an index, as in m.derived(\"{1}\", i, x), and otherwise set it once",
+                       element_name(name.text, rank, i, j), name.text));
+  }
   quantity->cells.emplace_back(i, j);
   if (quantity->cells.size() < 4 * static_cast<std::size_t>(max_variables)) return;
   sort_cells(*quantity);
@@ -355,6 +377,8 @@ void DescribePass::wrong_size(model::Label array, const char* what, int size, in
                                  array.text, size, what, wanted));
 }
 
-void DescribePass::mistake(int line, const char* what) { refuse(line, what); }
+void DescribePass::mistake(int line, const Objection& objection) {
+  refuse(line, fmt::format(fmt::runtime(objection.text), objection.first, objection.second));
+}
 
 }  // namespace manychain::detail

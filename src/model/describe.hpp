@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <manychain/data.hpp>
 #include <map>
 #include <span>
+#include <unordered_set>
 
 #include "model/declarations.hpp"
 #include "model/model_code.hpp"
@@ -19,7 +21,12 @@ class DescribePass final : model::Describer {
   DescribePass(const ModelCode& code, const DataSets& sets, std::size_t set);
 
   /// Visits enough points to see everything that the model declares.
-  Declarations describe() &&;
+  Declarations& describe();
+  /// After `describe`: whether two evaluations at one point agree.
+  bool repeats();
+  void before_each_point(std::function<void()> call) { before_each_point_ = std::move(call); }
+  /// Where an element of the data comes from, as DataSets::place.
+  [[nodiscard]] std::string place(const char* name, int index) const;
 
   /// For the methods below: what `describe` found, which must outlive this object.
   void assume(const Declarations& declarations);
@@ -46,7 +53,7 @@ class DescribePass final : model::Describer {
   [[noreturn]] void out_of_range(model::Label array, const char* what, long index,
                                  long size) override;
   [[noreturn]] void wrong_size(model::Label array, const char* what, int size, int wanted) override;
-  [[noreturn]] void mistake(int line, const char* what) override;
+  [[noreturn]] void mistake(int line, const Objection& objection) override;
 
   [[noreturn]] void refuse(int line, const std::string& what) const;
   [[noreturn]] void refuse_unseen(model::Label name) const;
@@ -62,6 +69,7 @@ class DescribePass final : model::Describer {
   std::vector<Prepared> prepared_, replaced_;
   Declarations found_;
   const Declarations* assumed_ = nullptr;
+  std::function<void()> before_each_point_;
 
   std::vector<double> x_, values_;
   std::span<const double> given_;
@@ -71,6 +79,7 @@ class DescribePass final : model::Describer {
   std::vector<std::vector<long>> memory_;
   std::map<std::string_view, bool*> scratch_flags_;  ///< in `memory_`, of the latest arrays
   std::size_t derived_values_ = 0;
+  std::unordered_set<std::uint64_t> derived_now_;  ///< the cells that this evaluation has set
 };
 
 }  // namespace manychain::detail

@@ -76,7 +76,13 @@ std::vector<std::string> host_flags(HostBuild build) {
                                     "-Werror=return-type",
                                     "-Werror=vla"};
   if (build == HostBuild::describe) {
-    flags.insert(flags.end(), {"-O1", "-fsanitize=bounds,integer-divide-by-zero"});
+    // With finite loops, the compiler could remove one that never ends.
+    flags.insert(flags.end(),
+                 {"-O1", "-fno-finite-loops", "-fsanitize=bounds,integer-divide-by-zero",
+                  "-fsanitize=signed-integer-overflow,shift-exponent,float-cast-overflow",
+                  "-Werror=unused-result", "-Werror=unused-value", "-Werror=uninitialized",
+                  "-Wno-maybe-uninitialized", "-Wno-sometimes-uninitialized", "-Werror=overflow",
+                  "-Werror=logical-not-parentheses", "-Wfloat-conversion"});
   } else {
 #ifdef __x86_64__
     flags.emplace_back("-march=native");

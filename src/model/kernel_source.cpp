@@ -152,7 +152,7 @@ std::string KernelTable::source(const ModelCode& code, const KernelRequest& requ
       shape.parameter_values, shape.variable_names().size(), slots_.size(),
       (scratch_size() + 15) / 16 * 16, largest_square_, operations_ <= 100, request.with_jacobian,
       request.recipe.moves, request.recipe.always.bits, request.recipe.possible.bits,
-      names_and_entries(), code.wrapped("kernel_prelude", "kernel_entry", false));
+      names_and_entries(), code.kernel_text());
 }
 
 std::string KernelTable::data(Precision precision) const {

@@ -1,14 +1,20 @@
+#include "model/messages.hpp"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdio>
 #include <set>
 #include <sstream>
 
-#include "model/compilers.hpp"
-
 namespace manychain::detail {
 namespace {
+
+constexpr std::size_t most_errors = 5;
+/// A function of detail/model/checks.hpp.
+constexpr const char* cut_quotient = "integer_division_drops_a_remainder";
 
 bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -49,28 +55,66 @@ std::string in_users_terms(std::string message) {
   return message.substr(0, 400);
 }
 
+/// The first hint whose symptom is in the errors, or in the user's lines among them.
 const char* hint_for(std::string_view errors) {
-  static constexpr std::array<std::pair<const char*, const char*>, 8> hints = {{
-      {"'model' is not a member", "a model file defines `void model(Model& m)`"},
-      {"no member named 'model'", "a model file defines `void model(Model& m)`"},
+  constexpr const char* no_model = "a model file defines `void model(Model& m)`";
+  constexpr const char* dropped =
+      "this value is computed and then dropped; to add it to the log-density write `m += ...`, "
+      "and check that the line before does not end with a `;` too soon";
+  constexpr const char* no_value = "give the variable a value where it is declared";
+  constexpr const char* no_return = "end every path through the function with `return`";
+  constexpr const char* random =
+      "a model draws no random numbers; make the quantity a parameter, with its density";
+  constexpr const char* matrix = "index a matrix as Y(i, k), and with integers";
+  constexpr const char* power = "for a power write pow(x, y) or square(x)";
+  constexpr const char* stays_real =
+      "a real never converts to double or int; declare the variable as real, or choose between "
+      "values with select";
+  static constexpr auto hints = std::to_array<std::pair<const char*, const char*>>({
+      {cut_quotient, "a division of integers drops the remainder; write `1.0 * a / b`"},
+      {"'model' is not a member", no_model},
+      {"no member named 'model'", no_model},
+      {" ~ ", "in place of `y ~ normal(mu, sd)` write `m += normal_lpdf(y, mu, sd)`"},
+      {"'target'", "in place of `target +=` write `m +=`"},
       {"variable length array", "for an array whose size comes from data, use m.scratch(name, n)"},
-      {"'real' to 'double'", "a real never converts to double; declare the variable as real"},
-      {"'real' to 'int'", "a real never converts to int; choose between values with select"},
+      {"ignoring return", dropped},
+      {"unused-value", dropped},
+      {"unused-comparison", dropped},
+      {"uninitialized", no_value},
+      {"return-type", no_return},
+      {"=overflow", "an int ends at 2147483647; compute in double, as in `1.0 * n * n`"},
+      {"'rand'", random},
+      {"_rng'", random},
+      {"logical-not", "`!a > b` negates a alone; write `!(a > b)`"},
+      {"'real' to 'double'", stays_real},
+      {"'real' to 'int'", stays_real},
+      {"'double' and 'real'", stays_real},
+      {"'int' and 'real'", stays_real},
+      {"'Model' and", "add to the log-density with `m += x`"},
+      {"'operator|'", "separate the arguments of a density with commas"},
+      {"for array subscript", matrix},
+      {"subscripted value", matrix},
       {"'HostName'", "a name must be a string literal, such as \"y\""},
-      {"'std'", "a model file has no includes and no std::; write exp(x), not std::exp(x)"},
-      {"/usr/include", "a model file has no includes; its functions are listed in docs/models.md"},
-  }};
+      {"'std'",
+       "of std:: a model has the functions of <cmath>, min and max; for an array use "
+       "m.scratch(name, n)"},
+      {"^", power},
+      {"**", power},
+  });
   for (const auto& [symptom, hint] : hints) {
     if (has(errors, symptom)) return hint;
   }
   return nullptr;
 }
 
+std::string quoted_line(std::string_view source, int number) {
+  return fmt::format("\n{:5} | {}", number, line_of(source, number));
+}
+
 }  // namespace
 
 std::string explain(const CompileFailure& failure, std::string_view source,
                     const std::string& name) {
-  constexpr std::size_t most_errors = 5;
   std::istringstream output(failure.what());
   std::string text;
   std::set<int> lines_shown;
@@ -88,13 +132,44 @@ std::string explain(const CompileFailure& failure, std::string_view source,
     message = in_users_terms(message);
     replace_all(message, model_placeholder, name);
     text += fmt::format("\n{}", message);
-    if (asked_from != 0)
-      text += fmt::format("\n{:5} | {}", asked_from, line_of(source, asked_from));
+    if (asked_from != 0) text += quoted_line(source, asked_from);
   }
   if (text.empty()) text = fmt::format("\n{:.2000}", failure.what());
-  const char* const hint = has(source, "#include") ? hint_for("/usr/include") : hint_for(text);
+  const char* const hint = hint_for(is_about_a_cut_quotient(failure) ? cut_quotient : text);
   return fmt::format("the model '{}' does not compile:{}{}", name, text,
                      hint != nullptr ? fmt::format("\nhint: {}", hint) : "");
+}
+
+std::string explain(std::vector<Slip> slips, std::string_view source, const std::string& name) {
+  std::ranges::stable_sort(slips, {}, &Slip::line);
+  const auto same_line = [](const Slip& a, const Slip& b) { return a.line == b.line; };
+  slips.erase(std::unique(slips.begin(), slips.end(), same_line), slips.end());
+  slips.resize(std::min(slips.size(), most_errors));
+  std::string text;
+  for (const auto& [line, what] : slips) {
+    text += fmt::format("{}{}:{}: {}{}", text.empty() ? "" : "\n", name, line, what,
+                        quoted_line(source, line));
+  }
+  return text;
+}
+
+std::vector<Position> cuts_in(const std::string& log) {
+  std::vector<Position> cuts;
+  std::istringstream output(log);
+  for (std::string message; std::getline(output, message);) {
+    if (!message.starts_with(model_placeholder) || has(message, "to 'float'") ||
+        has(message, "to 'bool'") ||
+        !(has(message, "[-Wfloat-conversion]") || has(message, "[-Wliteral-conversion]"))) {
+      continue;
+    }
+    Position& cut = cuts.emplace_back();
+    std::sscanf(&message[model_placeholder.size()], ":%d:%d", &cut.line, &cut.column);
+  }
+  return cuts;
+}
+
+bool is_about_a_cut_quotient(const CompileFailure& failure) {
+  return has(failure.what(), cut_quotient);
 }
 
 }  // namespace manychain::detail

@@ -5,7 +5,11 @@
 
 #include "model/compilers.hpp"
 #include "model/describe.hpp"
+#include "model/domain_errors.hpp"
 #include "model/kernel_source.hpp"
+#include "model/messages.hpp"
+#include "model/rehearsal.hpp"
+#include "model/settings.hpp"
 #include "support/atomic_file.hpp"
 #include "support/digest.hpp"
 #include "support/pack.hpp"
@@ -165,28 +169,50 @@ class ModelSource final : public TargetSource {
   }
 
   [[nodiscard]] Target with_value(const std::string& name, const std::string& text) const override {
-    if (source_.find('"' + name + '"') == std::string::npos && !data_.contains(name)) {
-      throw InputError(
-          fmt::format("cannot vary '{}': it is neither an option nor data that the model "
-                      "'{}' reads; check the spelling",
-                      name, name_));
+    if (const auto remedy = remedy_for_unread(name, data_, source_); !remedy.empty()) {
+      throw InputError(fmt::format(
+          "cannot vary '{}': it is neither an option nor data that the model '{}' reads; {}", name,
+          name_, remedy));
     }
     return Target::from_source(source_, Data(data_).set_from_text(name, text), name_);
   }
 
   [[nodiscard]] Binding bind(const std::optional<std::string>& column, int threads,
-                             std::optional<double>) const override {
+                             std::optional<double> max_time) const override {
     const DataSets data = column ? DataSets(data_, *column) : DataSets(data_);
-    const auto code = std::make_shared<const ModelCode>(source_, name_);
+    const auto code = std::make_shared<const ModelCode>(source_, name_, max_time);
+    for (const std::string& name : data_.settings()) {
+      if (const auto remedy = remedy_for_unread(name, data_, source_, column); !remedy.empty()) {
+        throw InputError(fmt::format("cannot set '{}': the model '{}' does not read it; {}", name,
+                                     name_, remedy));
+      }
+    }
+    rehearse(*code, data, max_time);
     std::vector<Declarations> found(data.size());
     std::vector<std::string> mistakes(data.size());
-    parallel_for(std::ssize(found), threads, [&](std::size_t set) {
-      try {
-        found[set] = DescribePass(*code, data, set).describe();
-      } catch (const InputError& error) {
-        mistakes[set] = error.what();
-      }
+    const auto for_each_set = [&](const auto& check) {
+      parallel_for(std::ssize(found), threads, [&](std::size_t set) {
+        try {
+          check(set);
+        } catch (const InputError& error) {
+          mistakes[set] = error.what();
+        }
+      });
+    };
+    for_each_set([&](std::size_t set) {
+      found[set] = std::move(DescribePass(*code, data, set).describe());
     });
+    const auto is_suspect = [&](std::size_t set) {
+      return mistakes[set].empty() && !found[set].is_ever_finite;
+    };
+    bool has_suspect = false;
+    for (std::size_t set = 0; set < data.size(); ++set) has_suspect |= is_suspect(set);
+    if (has_suspect) {
+      const std::optional<ModelCode> watched = code->watched();
+      for_each_set([&](std::size_t set) {
+        if (watched && is_suspect(set)) check_domains(*watched, data, set);
+      });
+    }
 
     Binding binding;
     std::unordered_map<std::string, std::size_t> shape_numbers;

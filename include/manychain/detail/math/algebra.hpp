@@ -83,6 +83,9 @@ MANYCHAIN_INLINE void cholesky(M&& matrix) {
 /// `y` and `mu` are arrays, or `mu` is one number; `factor` is the covariance's Cholesky factor.
 template <class Y, class M, class L>
 MANYCHAIN_INLINE auto multi_normal_cholesky_lpdf(const Y& y, const M& mu, const L& factor) {
+  static_assert(!Number<Y>,
+                "y is one number where a vector is needed; for row i of a matrix Y, copy each "
+                "Y(i, k) into an array from m.scratch");
   const auto& matrix = core::as_matrix(factor);
   if constexpr (requires { matrix.require_square(); }) matrix.require_square();
   if constexpr (requires { y.require_size(0); }) y.require_size(matrix.rows());

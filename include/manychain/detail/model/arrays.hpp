@@ -31,7 +31,10 @@ class Array {
     return at(guard_.within(i, rows_, "row") * cols_ + guard_.within(j, cols_, "column"));
   }
 
-  [[nodiscard]] MANYCHAIN_INLINE Stored* begin() const { return values_; }
+  [[nodiscard]] MANYCHAIN_INLINE Stored* begin() const {
+    show(0, size());
+    return values_;
+  }
   [[nodiscard]] MANYCHAIN_INLINE Stored* end() const { return values_ + size(); }
 
   MANYCHAIN_INLINE void require_size(int wanted) const { guard_.equal(size(), wanted, "values"); }
@@ -40,10 +43,16 @@ class Array {
  private:
   [[nodiscard]] MANYCHAIN_INLINE Get at(int i) const {
     if constexpr (core::same<Get, double> || core::same<Get, int>) {
+      show(i, i + 1);
       return core::read_only(values_ + i);
     } else {
       return values_[i];
     }
+  }
+
+  /// A guard may want to know which data are read.
+  MANYCHAIN_INLINE void show([[maybe_unused]] int begin, [[maybe_unused]] int end) const {
+    if constexpr (requires { guard_.show(values_, 0, 0); }) guard_.show(values_, begin, end);
   }
 
   Stored* values_;

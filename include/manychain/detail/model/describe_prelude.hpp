@@ -54,6 +54,10 @@ class DescribeContext : public Data {
     host_->derived(name, rank, i, j, value.used());
   }
 
+#ifdef MANYCHAIN_MODEL_WATCHED
+  static void show(real term) { watch::watcher->added(term.used()); }
+#endif
+
  private:
   real* allocate(int count) { return static_cast<real*>(host_->allocate(count * sizeof(real))); }
 

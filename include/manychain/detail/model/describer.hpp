@@ -49,10 +49,27 @@ class Describer {
   virtual void* allocate(unsigned long bytes) = 0;
   [[noreturn]] virtual void out_of_range(Label array, const char* what, long index, long size) = 0;
   [[noreturn]] virtual void wrong_size(Label array, const char* what, int size, int wanted) = 0;
-  [[noreturn]] virtual void mistake(int line, const char* what) = 0;
+  /// Each {} of the text takes one of the two numbers.
+  [[noreturn]] virtual void mistake(int line, const Objection& objection) = 0;
 
  protected:
   ~Describer() = default;
+};
+
+/// Is told of each step of a watched module; see watch.hpp.
+class Watcher {
+ public:
+  virtual void at(int /*line*/) {}
+  virtual void turn(int /*loop_line*/, bool /*goes_on*/) {}
+  virtual void read(const char* /*data*/, int /*index*/, double /*value*/) {}
+  virtual void begin_argument() {}
+  /// Only of one that is free of parameters.
+  virtual void argument(int /*call*/, int /*position*/, double /*value*/) {}
+  virtual void end_argument() {}
+  virtual void added(double /*term*/) {}
+
+ protected:
+  ~Watcher() = default;
 };
 
 struct Evaluation {
@@ -68,6 +85,7 @@ struct Module {
   bool has_proposal;
   void (*prepare)(Describer& host);
   Evaluation (*evaluate)(Describer& host, bool with_jacobian);
+  void (*set_watcher)(Watcher* watcher);  ///< for this thread, in a watched module
 };
 
 }  // namespace manychain::model

@@ -20,13 +20,14 @@ class BasicModel {
   BasicModel& operator=(const BasicModel&) = delete;
   ~BasicModel() = default;
 
-  [[nodiscard]] MANYCHAIN_INLINE auto data(Name name) const { return context_.data(name); }
-  [[nodiscard]] MANYCHAIN_INLINE auto integers(Name name) const { return context_.integers(name); }
-  [[nodiscard]] MANYCHAIN_INLINE double scalar(Name name) const { return context_.scalar(name); }
-  [[nodiscard]] MANYCHAIN_INLINE int integer(Name name) const { return context_.integer(name); }
+  MANYCHAIN_INLINE auto data(Name name) const { return context_.data(name); }
+  MANYCHAIN_INLINE auto integers(Name name) const { return context_.integers(name); }
+  MANYCHAIN_INLINE double scalar(Name name) const { return context_.scalar(name); }
+  MANYCHAIN_INLINE int integer(Name name) const { return context_.integer(name); }
 
+  /// A reference, since a `real` that is dropped is an error, and a parameter may go unused.
   template <core::IsConstraint Constraint = core::Unconstrained>
-  MANYCHAIN_INLINE Real param(Name name, Constraint constraint = {}) {
+  MANYCHAIN_INLINE const Real& param(Name name, Constraint constraint = {}) {
     return context_.parameter(name, {}, constraint, jacobian_)[0];
   }
   template <core::IsConstraint Constraint = core::Unconstrained>
@@ -48,8 +49,8 @@ class BasicModel {
     context_.derived(name, 2, i, j, value);
   }
 
-  MANYCHAIN_INLINE void operator+=(Real term) { sum_ += term; }
-  MANYCHAIN_INLINE void operator-=(Real term) { sum_ -= term; }
+  MANYCHAIN_INLINE void operator+=(Real term) { sum_ += shown(term); }
+  MANYCHAIN_INLINE void operator-=(Real term) { sum_ -= shown(term); }
 
   [[nodiscard]] MANYCHAIN_INLINE Real terms() const { return sum_; }
   [[nodiscard]] MANYCHAIN_INLINE Real total(bool with_jacobian) const {
@@ -58,6 +59,12 @@ class BasicModel {
   }
 
  private:
+  /// A context may want to know each term.
+  MANYCHAIN_INLINE const Real& shown(const Real& term) {
+    if constexpr (requires { context_.show(term); }) context_.show(term);
+    return term;
+  }
+
   Context& context_;
   Real sum_ = -0.0;
   core::Jacobian<Real> jacobian_;

@@ -3,6 +3,10 @@
 #include <manychain/detail/model/arrays.hpp>
 #include <manychain/detail/model/describer.hpp>
 
+#ifdef MANYCHAIN_MODEL_WATCHED
+#include <manychain/detail/model/watch.hpp>
+#endif
+
 namespace manychain::model {
 
 /// A name must be a literal, since kernels look it up while they are compiled. The parameter's
@@ -21,8 +25,8 @@ struct HostGuard {
   MANYCHAIN_INLINE int within(Index i, int size, const char* what) const {
     if (is_replaced != nullptr && *is_replaced) {
       host->mistake(i.line,
-                    "a scratch array is used after m.scratch has made another of the same name, "
-                    "and the two share their values; give each its own name");
+                    {"a scratch array is used after m.scratch has made another of the same name, "
+                     "and the two share their values; give each its own name"});
     }
     if (i.value < 0 || i.value >= size)
       host->out_of_range({name.text, i.line}, what, i.value, size);
@@ -31,6 +35,13 @@ struct HostGuard {
   MANYCHAIN_INLINE void equal(int size, int wanted, const char* what) const {
     if (size != wanted) host->wrong_size(name, what, size, wanted);
   }
+#ifdef MANYCHAIN_MODEL_WATCHED
+  /// Backwards, so that the latest read of a value is its first row.
+  template <core::BuiltIn T>
+  void show(const T* values, int begin, int end) const {
+    for (int i = end - 1; i >= begin; --i) watch::watcher->read(name.text, i, values[i]);
+  }
+#endif
 };
 
 template <class Stored, class Get>
@@ -41,16 +52,14 @@ class Data {
  public:
   MANYCHAIN_INLINE explicit Data(Describer& host) : host_(&host) {}
 
-  [[nodiscard]] MANYCHAIN_INLINE auto data(HostName name) const {
-    return read<double>(name, DataKind::reals);
-  }
-  [[nodiscard]] MANYCHAIN_INLINE auto integers(HostName name) const {
+  MANYCHAIN_INLINE auto data(HostName name) const { return read<double>(name, DataKind::reals); }
+  MANYCHAIN_INLINE auto integers(HostName name) const {
     return read<int>(name, DataKind::integers);
   }
-  [[nodiscard]] MANYCHAIN_INLINE double scalar(HostName name) const {
+  MANYCHAIN_INLINE double scalar(HostName name) const {
     return read<double>(name, DataKind::scalar)[0];
   }
-  [[nodiscard]] MANYCHAIN_INLINE int integer(HostName name) const {
+  MANYCHAIN_INLINE int integer(HostName name) const {
     return read<int>(name, DataKind::integer)[0];
   }
 

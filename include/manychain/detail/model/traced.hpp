@@ -2,6 +2,7 @@
 
 #include <manychain/detail/math/operators.hpp>
 #include <manychain/detail/math/terms.hpp>
+#include <manychain/detail/model/checks.hpp>
 
 namespace manychain::model {
 
@@ -24,13 +25,15 @@ using TracedMask = TracedTest;
 /// parameter-free terms of densities; anything but adding and subtracting such a term makes it
 /// matter. A model that does not branch does the same operations at every point, so one pass
 /// settles whether its kernel may drop those terms.
-class Traced : public NumberOperators<Traced, TracedMask> {
+class [[nodiscard]] Traced : public NumberOperators<Traced, TracedMask> {
  public:
   using Mask = TracedMask;
 
   Traced() = default;
   MANYCHAIN_INLINE Traced(double x) : value_(x) {}
   MANYCHAIN_INLINE Traced(TracedTest test) : value_(test.part[0] ? 1 : 0) {}
+  template <class T>
+  Traced(const check::Quotient<T>& quotient) : value_(quotient.operator double()) {}
 
   static Traced parameter_free(double term) {
     if (term - term != 0) trace.constants_matter = true;  // it rejects the point

@@ -19,6 +19,7 @@ struct CounterTotals {
 struct ChannelTotals {
   double a, b, aa, bb, ab;
   double squares_a, squares_b;
+  double squared_squares;  ///< of each chain's whole sum of squares
   double apart;  ///< the largest distance from the shift that one chain kept in both halves
   double apart_chain;
 };
@@ -107,6 +108,7 @@ MANYCHAIN_INLINE ChannelTotals total_channel(const Task& task, int begin, int en
         cell(task, chain, task.reading.first_row + 2 * channel + 1) - squares;
     totals.squares_a += squares;
     totals.squares_b += later_squares;
+    totals.squared_squares += (squares + later_squares) * (squares + later_squares);
     // A brief visit to a heavy tail moves a mean too, but its square far more.
     const bool is_steady = 2 * a * a > squares * per_a && 2 * b * b > later_squares * per_b;
     const double apart = a > 0 ? (a < b ? a : b) : (a > b ? -a : -b);

@@ -62,6 +62,11 @@ struct VariableSummary {
   double ess = undefined;
   double rhat = undefined;
   double rhat_nested = undefined;
+  /// Undefined, unless a tail is so heavy that `mean`, `sd` and `mcse_mean` are withheld: then its
+  /// Pareto shape. `ess` and `rhat` are then those of the bulk of the stored draws.
+  double tail_shape = undefined;
+
+  [[nodiscard]] bool is_withheld() const { return tail_shape > 0; }
 
   static constexpr void for_each_field(auto visit) {
     visit("mean", &VariableSummary::mean);
@@ -75,6 +80,7 @@ struct VariableSummary {
     visit("ess", &VariableSummary::ess);
     visit("rhat", &VariableSummary::rhat);
     visit("rhat_nested", &VariableSummary::rhat_nested);
+    visit("tail_shape", &VariableSummary::tail_shape);
   }
 };
 
@@ -288,6 +294,7 @@ struct StudyResult : RunInfo {
     double bias = undefined;  ///< this and the next two need a truth
     double rmse = undefined;
     double coverage = undefined;
+    double withheld_fraction = undefined;  ///< of the replicates, which the means above leave out
 
     static constexpr void for_each_field(auto visit) {
       visit("mean", &Variable::mean);
@@ -299,6 +306,7 @@ struct StudyResult : RunInfo {
       visit("bias", &Variable::bias);
       visit("rmse", &Variable::rmse);
       visit("coverage", &Variable::coverage);
+      visit("withheld_fraction", &Variable::withheld_fraction);
     }
   };
 

@@ -60,6 +60,7 @@ class Variable(Record):
     ess: float
     rhat: float
     rhat_nested: float
+    tail_shape: float
 
 
 class Posterior(Record):
@@ -127,6 +128,7 @@ class StudyVariable(Record):
     bias: float
     rmse: float
     coverage: float
+    withheld_fraction: float
 
 
 class StudyRow(Record):

@@ -12,6 +12,7 @@
 #include "diagnostics/chains.hpp"
 #include "diagnostics/copies.hpp"
 #include "diagnostics/ess.hpp"
+#include "diagnostics/pareto.hpp"
 #include "diagnostics/ranks.hpp"
 
 namespace manychain {
@@ -60,6 +61,11 @@ class Diagnoser {
     if (values.size() > 1 && sorted.front() == sorted.back()) {
       result.notes.emplace_back("every draw is the same, so R-hat, ESS and MCSE are undefined");
       return;
+    }
+    if (heavy_tail(values)) {
+      result.notes.emplace_back(
+          "heavy tail: the mean and sd may not exist, and the MCSE cannot be trusted; use the "
+          "quantiles");
     }
     if (superchains_ > 0) add_nested_rhat(result);
     if (draws_ < min_rhat_draws) {

@@ -1,5 +1,6 @@
 #include <manychain/run.hpp>
 
+#include "jobs/withheld.hpp"
 #include "run/session.hpp"
 #include "schedule/sampling.hpp"
 
@@ -27,6 +28,7 @@ SampleResult sample(const Target& target, const Options& options) {
     if (options.trace && !outcome.traces.empty()) result.trace = std::move(outcome.traces.front());
     result.device_draws = outcome.device_draws;
     result.tempering = outcome.tempering;
+    detail::note_withheld_means(result);
     session.close(result, plan.chains);
     return result;
   });

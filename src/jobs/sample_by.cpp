@@ -1,5 +1,6 @@
 #include <manychain/run.hpp>
 
+#include "jobs/withheld.hpp"
 #include "run/session.hpp"
 #include "schedule/sampling.hpp"
 #include "support/digest.hpp"
@@ -49,6 +50,7 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
         }
       }
     }
+    detail::note_withheld_means(result);
     session.close(result, chains);
     return result;
   });

@@ -6,6 +6,7 @@
 
 #include "jobs/limits.hpp"
 #include "jobs/study_rows.hpp"
+#include "jobs/withheld.hpp"
 #include "run/session.hpp"
 #include "schedule/sampling.hpp"
 #include "support/digest.hpp"
@@ -222,6 +223,7 @@ StudyResult run_study(Session& session, const Target& target, const StudyOptions
                     "or add --checkpoint to resume",
                     short_rows, result.rows.size(), groups.size()));
   }
+  note_withheld_means(result);
   session.close(result, chains);
   return result;
 }

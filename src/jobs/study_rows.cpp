@@ -27,33 +27,45 @@ double truth_of(const std::string& name, const Truths& truths) {
   return std::isnan(own) ? shared : own;
 }
 
-StudyResult::Variable across_replicates(const std::vector<Posterior>& replicates, std::size_t index,
-                                        double truth) {
-  StudyResult::Variable across;
-  if (replicates.empty()) return across;
-  const auto count = static_cast<double>(replicates.size());
+/// Of the replicates that give a mean.
+void compare_means(std::span<const VariableSummary* const> given, double truth,
+                   StudyResult::Variable& across) {
+  const auto count = static_cast<double>(given.size());
   double sum = 0, errors = 0, with_error = 0, covered = 0, squared_misses = 0, squares = 0;
-  std::vector<double> rhats;
-  for (const Posterior& run : replicates) {
-    const VariableSummary& variable = run.variables[index];
-    sum += variable.mean;
-    squared_misses += std::pow(variable.mean - truth, 2);
-    if (!std::isnan(variable.rhat)) rhats.push_back(std::min(variable.rhat, 1e300));
-    if (std::isnan(variable.mcse_mean)) continue;
+  for (const VariableSummary* variable : given) {
+    sum += variable->mean;
+    squared_misses += std::pow(variable->mean - truth, 2);
+    if (std::isnan(variable->mcse_mean)) continue;
     ++with_error;
-    errors += variable.mcse_mean;
-    if (std::abs(variable.mean - truth) <= 1.96 * variable.mcse_mean) ++covered;
+    errors += variable->mcse_mean;
+    if (std::abs(variable->mean - truth) <= 1.96 * variable->mcse_mean) ++covered;
   }
   across.mean = sum / count;
-  for (const Posterior& run : replicates) {
-    squares += std::pow(run.variables[index].mean - across.mean, 2);
-  }
+  for (const VariableSummary* variable : given)
+    squares += std::pow(variable->mean - across.mean, 2);
   if (count > 1) across.sd_of_means = std::sqrt(squares / (count - 1));
   if (with_error > 0) across.mean_mcse = errors / with_error;
   across.bias = across.mean - truth;
   across.rmse = std::sqrt(squared_misses / count);
   // A replicate without an error bar counts as a miss.
   if (with_error > 0 && !std::isnan(truth)) across.coverage = covered / count;
+}
+
+StudyResult::Variable across_replicates(const std::vector<Posterior>& replicates, std::size_t index,
+                                        double truth) {
+  StudyResult::Variable across;
+  if (replicates.empty()) return across;
+  std::vector<const VariableSummary*> given;
+  std::vector<double> rhats;
+  for (const Posterior& run : replicates) {
+    const VariableSummary& variable = run.variables[index];
+    if (!variable.is_withheld()) given.push_back(&variable);
+    if (!std::isnan(variable.rhat)) rhats.push_back(std::min(variable.rhat, 1e300));
+  }
+  across.withheld_fraction = static_cast<double>(replicates.size() - given.size()) /
+                             static_cast<double>(replicates.size());
+  // A minority that gives a mean has merely not seen the tail.
+  if (2 * given.size() >= replicates.size()) compare_means(given, truth, across);
   if (rhats.empty()) return across;
   constexpr std::array probabilities = {0.05, 0.5, 0.95};
   std::array<double, 3> quantiles{};

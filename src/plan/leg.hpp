@@ -34,10 +34,10 @@ struct SinkPlan {
 /// What to read after a leg, besides the counters and the trace.
 enum Want : unsigned {
   want_snapshots = 1U << 0,  ///< sink 0
-  want_channels = 1U << 1,
+  want_channels = 1U << 1,   ///< and the tails, if sink 0 holds the variables
   want_chain_sums = 1U << 2,
   want_positions = 1U << 3,
-  want_quantiles = 1U << 4,  ///< of sink 0, after its first column
+  want_quantiles = 1U << 4,  ///< of the variables' kept draws
   want_draws = 1U << 5,
   want_device_draws = 1U << 6,
 };
@@ -108,11 +108,20 @@ struct Suspect {
   launch::Fault fault = launch::no_fault;
 };
 
+/// What the stored draws show of a variable whose variance may rest on a few of them.
+struct Tail {
+  int variable = 0;
+  double usual_value = undefined;  ///< of nearly every draw, as with a rare event
+  double shape = undefined;        ///< if it is heavy, and only then are the rest defined
+  double rhat = undefined, ess = undefined, draws = undefined;
+};
+
 /// Totals are over all chains of the group, on every rank, since the segment began. The spans
 /// last until the schedule has observed them.
 struct Observation {
   std::vector<CounterTotals> counters;
   std::vector<ChannelTotals> channels;
+  std::vector<Tail> tails;
   Snapshots snapshots, trace;
   std::span<const double> chain_sums;  ///< [chain][channel]
   Positions positions;

@@ -82,6 +82,32 @@ inline SinkPlan kept_draws(const Plan& plan) {
           .end_column = plan.columns().variable(plan.variables)};
 }
 
+/// `kept` with more chains and draws, if it has too few to show a heavy tail. With nothing kept it
+/// is the same for every length of run.
+inline SinkPlan stored_draws(const Plan& plan, const SinkPlan& kept = {}) {
+  // With a quarter as many, one Cauchy in 25 would pass.
+  constexpr int draws_for_tails = 4096, per_chain = 16;
+  const auto least = static_cast<int>(std::min<std::int64_t>(
+      draws_for_tails, sample_defaults.most_kept_values / (plan.variables + 1)));
+  if (kept.chains > 0 && plan.keep >= least) return kept;
+  const int chains = std::max(kept.chains, std::min(plan.chains, least / per_chain));
+  const int unit = std::max(1, kept.capacity);
+  return {.chains = chains,
+          .capacity = unit * std::max(1, least / chains / unit),
+          .first_column = plan.columns().log_density(),
+          .end_column = plan.columns().variable(plan.variables)};
+}
+
+/// The part of a leg's stored draws that the user gets: the first chains, at an even spacing.
+inline SinkPlan kept_part(const Plan& plan, const Leg& leg) {
+  SinkPlan kept = kept_draws(plan);
+  const int filled = leg.sink.filled(leg.end), stride = recorded(filled, kept.capacity);
+  kept.chains = std::min(kept.chains, leg.sink.chains);
+  kept.capacity = recorded(filled, stride);
+  kept.every = leg.sink.every * stride;
+  return kept;
+}
+
 /// As many chains and draws as a plot can show, within a few megabytes.
 inline SinkPlan trace_draws(const Plan& plan) {
   constexpr int most_chains = 8, fewest_draws = 64, most_draws = 2048, values_per_chain = 250000;

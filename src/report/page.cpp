@@ -96,6 +96,7 @@ Json summary_json(const VariableSummary& variable) {
                                    {"rhatNested", &V::rhat_nested}}) {
     summary[key] = variable.*field;
   }
+  if (variable.is_withheld()) summary["withheld"] = true;
   // JSON has no infinity, and null would pass frozen chains off as merely undefined.
   if (std::isinf(variable.rhat)) summary["rhat"] = std::numeric_limits<double>::max();
   return summary;

@@ -11,11 +11,16 @@ namespace {
 constexpr std::size_t max_study_cells = 10'000;
 
 Json cell_json(const StudyResult::Variable& variable) {
-  return {{"mean", variable.mean},        {"sdOfMeans", variable.sd_of_means},
-          {"mcse", variable.mean_mcse},   {"rhat", variable.rhat_median},
-          {"rhatQ05", variable.rhat_q05}, {"rhatQ95", variable.rhat_q95},
-          {"bias", variable.bias},        {"rmse", variable.rmse},
-          {"coverage", variable.coverage}};
+  return {{"mean", variable.mean},
+          {"sdOfMeans", variable.sd_of_means},
+          {"mcse", variable.mean_mcse},
+          {"rhat", variable.rhat_median},
+          {"rhatQ05", variable.rhat_q05},
+          {"rhatQ95", variable.rhat_q95},
+          {"bias", variable.bias},
+          {"rmse", variable.rmse},
+          {"coverage", variable.coverage},
+          {"withheld", variable.withheld_fraction > 0 ? variable.withheld_fraction : undefined}};
 }
 
 Json study_json(const StudyResult& result) {

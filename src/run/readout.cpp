@@ -5,7 +5,10 @@
 
 #include "backend/quantiles.hpp"
 #include "backend/tasks.hpp"
+#include "plan/windows.hpp"
+#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
+#include "verdict/tails.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -20,9 +23,9 @@ void add_block(CounterTotals& total, const CounterTotals& block) {
 }
 
 void add_block(ChannelTotals& total, const ChannelTotals& block) {
-  for (const auto sum :
-       {&ChannelTotals::a, &ChannelTotals::b, &ChannelTotals::aa, &ChannelTotals::bb,
-        &ChannelTotals::ab, &ChannelTotals::squares_a, &ChannelTotals::squares_b}) {
+  for (const auto sum : {&ChannelTotals::a, &ChannelTotals::b, &ChannelTotals::aa,
+                         &ChannelTotals::bb, &ChannelTotals::ab, &ChannelTotals::squares_a,
+                         &ChannelTotals::squares_b, &ChannelTotals::squared_squares}) {
     total.*sum += block.*sum;
   }
   if (block.apart > total.apart) {
@@ -60,6 +63,23 @@ std::size_t doubles_written(const Task& task) {
 int new_trace_draws(const Leg& leg) { return leg.begin == leg.end ? 0 : leg.trace.filled(leg.end); }
 
 }  // namespace
+
+Task Readout::Selection::pack(int first_column, int columns, double* to) const {
+  const i64 column_size = i64{sink.capacity} * sink.chains;
+  return copy_task(sink.values + first_column * column_size, to, {columns, chains, draws},
+                   {column_size, 1, i64{stride} * sink.chains});
+}
+
+Readout::Selection Readout::stored(const Request& request) const {
+  const launch::Sink sink = store_.sink(request.slot, *request.leg);
+  return {sink, sink.chains, request.leg->sink.filled(request.leg->end), 1};
+}
+
+Readout::Selection Readout::kept(const Request& request) const {
+  const SinkPlan part = kept_part(store_.plan(), *request.leg);
+  return {store_.sink(request.slot, *request.leg), store_.share().among_first(part.chains),
+          part.capacity, part.every / request.leg->sink.every};
+}
 
 Task Readout::chains_task(Task::Kind kind, int slot, RowRange rows, int chains) const {
   const Share& share = store_.share();
@@ -173,6 +193,7 @@ std::vector<Observation> Readout::read(std::span<const Request> requests) {
     seen[i].positions = {joined(extents[i][positions]), layout};
     read_suspect(requests[i].slot, leg, seen[i]);
   }
+  read_tails(requests, seen);
   read_quantiles(requests, seen);
   for (std::size_t i = 0; i < requests.size(); ++i) read_draws(requests[i], seen[i]);
   return seen;
@@ -206,25 +227,90 @@ void Readout::read_suspect(int slot, const Leg& leg, Observation& seen) {
                   .fault = static_cast<launch::Fault>(values.back())};
 }
 
-void Readout::read_quantiles(std::span<const Request> requests, std::vector<Observation>& seen) {
-  const std::size_t variables = store_.plan().variables;
-  std::vector<Columns> columns;
-  quantiles_.clear();
-  for (const auto& [slot, leg] : requests) {
-    if ((leg->wants & want_quantiles) == 0) continue;
-    const launch::Sink sink = store_.sink(slot, *leg);
-    const std::size_t stride = std::size_t{1} * sink.capacity * sink.chains;
-    const int draws = leg->sink.filled(leg->end);
-    columns.push_back(
-        {sink.values + stride, variables, stride, std::size_t{1} * draws * sink.chains});
-    for (std::size_t i = 0; store_.is_split() && i < variables; ++i) {
-      quantiles_.resize(quantiles_.size() + probabilities);
-      select_quantiles(read_column(sink, static_cast<int>(i) + 1, draws), reported_probabilities,
-                       &quantiles_[quantiles_.size() - probabilities]);
+void Readout::read_tails(std::span<const Request> requests, std::vector<Observation>& seen) {
+  constexpr std::size_t values_per_download = 1U << 20U;
+  struct Column {
+    std::size_t request;
+    int variable;
+    std::span<const double> draws{};
+    Tail tail{};
+  };
+  const Plan& plan = store_.plan();
+  std::vector<Column> columns;
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const SinkPlan& sink = requests[i].leg->sink;
+    if (seen[i].channels.empty() || sink.end_column <= plan.columns().variable(0)) continue;
+    longest = std::max<std::size_t>(longest, sink.points());
+    for (int v = 0; v < plan.variables; ++v) {
+      if (may_rest_on_few_draws(seen[i].channels[v], plan.chains)) columns.push_back({i, v});
     }
   }
-  if (columns.empty()) return;
+  for (std::span<Column> left = columns; !left.empty();) {
+    const auto batch = left.first(std::min(left.size(), 1 + values_per_download / longest));
+    left = left.subspan(batch.size());
+    double* const staged = staging_.reserve(batch.size() * longest);
+    std::vector<Task> tasks;
+    std::size_t size = 0;
+    for (const Column& column : batch) {
+      tasks.push_back(stored(requests[column.request]).pack(1 + column.variable, 1, staged + size));
+      size += tasks.back().items;
+    }
+    store_.backend().run(tasks);
+    std::vector<double> own(size);
+    store_.backend().download(own.data(), staged, size * sizeof(double));
+    std::vector<std::vector<double>> whole;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch[i].draws = std::span(own).subspan(tasks[i].to - staged, tasks[i].items);
+      if (store_.is_split()) batch[i].draws = whole.emplace_back(store_.join(batch[i].draws, 1));
+    }
+    parallel_for(std::ssize(batch), threads_, [&](std::size_t i) {
+      Column& column = batch[i];
+      column.tail =
+          examine_tail(column.variable, column.draws, requests[column.request].leg->sink.chains);
+    });
+  }
+  for (const Column& column : columns) seen[column.request].tails.push_back(column.tail);
+}
+
+void Readout::read_quantiles(std::span<const Request> requests, std::vector<Observation>& seen) {
+  const int variables = store_.plan().variables;
+  const auto is_all = [&](const Request& request) {
+    return kept(request).size() == stored(request).size();
+  };
+  std::vector<Request> wanting;
+  std::ranges::copy_if(requests, std::back_inserter(wanting), [](const Request& request) {
+    return (request.leg->wants & want_quantiles) != 0;
+  });
+  if (wanting.empty()) return;
+  std::size_t packed_size = 0;
+  for (const Request& request : wanting) {
+    if (!is_all(request)) packed_size += variables * kept(request).size();
+  }
+  double* packed = staging_.reserve(packed_size);
+  std::vector<Task> packing;
+  std::vector<Columns> columns;
+  quantiles_.clear();
+  for (const Request& request : wanting) {
+    const Selection draws = kept(request);
+    const std::size_t count = variables;
+    if (store_.is_split()) {
+      quantiles_.resize(count * probabilities);  // it has one group
+      for (int i = 0; i < variables; ++i) {
+        select_quantiles(read_column(draws, i + 1), reported_probabilities,
+                         &quantiles_[i * probabilities]);
+      }
+    } else if (is_all(request)) {
+      const std::size_t stride = std::size_t{1} * draws.sink.capacity * draws.sink.chains;
+      columns.push_back({draws.sink.values + stride, count, stride, draws.size()});
+    } else {
+      packing.push_back(draws.pack(1, variables, packed));
+      columns.push_back({packed, count, draws.size(), draws.size()});
+      packed += packing.back().items;
+    }
+  }
   const Stopwatch sorting;
+  store_.backend().run(packing);
   if (!store_.is_split()) quantiles_ = store_.backend().quantiles(columns, reported_probabilities);
   device_seconds_ += sorting.seconds();
   for (std::size_t i = 0, first = 0; i < requests.size(); ++i) {
@@ -235,11 +321,9 @@ void Readout::read_quantiles(std::span<const Request> requests, std::vector<Obse
 }
 
 /// As [chain][draw], over all ranks.
-std::vector<double> Readout::read_column(const launch::Sink& sink, int column, int draws) {
-  std::vector<double> values(std::size_t{1} * draws * sink.chains);
-  const Task task =
-      copy_task(sink.values + std::size_t{1} * column * sink.capacity * sink.chains,
-                staging_.reserve(values.size()), {1, sink.chains, draws}, {0, 1, sink.chains});
+std::vector<double> Readout::read_column(const Selection& draws, int column) {
+  std::vector<double> values(draws.size());
+  const Task task = draws.pack(column, 1, staging_.reserve(values.size()));
   store_.backend().run({&task, 1});
   store_.backend().download(values.data(), task.to, values.size() * sizeof(double));
   return store_.is_split() ? store_.join(values, 1) : values;
@@ -248,16 +332,17 @@ std::vector<double> Readout::read_column(const launch::Sink& sink, int column, i
 void Readout::read_draws(const Request& request, Observation& seen) {
   const Leg& leg = *request.leg;
   if ((leg.wants & (want_draws | want_device_draws)) == 0) return;
-  const launch::Sink sink = store_.sink(request.slot, leg);
-  const int draws = leg.sink.filled(leg.end), variables = store_.plan().variables;
-  const std::size_t count = std::size_t{1} * variables * leg.sink.chains * draws;
+  const Selection draws = kept(request);
+  const launch::Sink& sink = draws.sink;
+  const int variables = store_.plan().variables;
+  const std::size_t count = std::size_t{1} * variables * kept_part(store_.plan(), leg).points();
   if ((leg.wants & want_draws) != 0) {
-    seen.draws_log_density = read_column(sink, 0, draws);
+    seen.draws_log_density = read_column(draws, 0);
     seen.draws.reserve(count);
     constexpr std::size_t between_discards = 16U << 20U;  // so that a small run makes none
     std::size_t discarded = 0;
     for (int column = 1; column <= variables; ++column) {
-      const std::vector<double> values = read_column(sink, column, draws);
+      const std::vector<double> values = read_column(draws, column);
       seen.draws.insert(seen.draws.end(), values.begin(), values.end());
       // What has been copied is given back, so that the draws are never held twice.
       const std::size_t copied = sizeof(double) * (column + 1) * sink.capacity * sink.chains;
@@ -266,12 +351,10 @@ void Readout::read_draws(const Request& request, Observation& seen) {
     }
     return;
   }
-  const i64 stride = i64{sink.capacity} * sink.chains;
   seen.device_draws = {
       std::static_pointer_cast<double>(store_.backend().allocate(count * sizeof(double))),
-      static_cast<std::size_t>(sink.chains), static_cast<std::size_t>(draws)};
-  const Task task = copy_task(sink.values + stride, seen.device_draws.values.get(),
-                              {variables, sink.chains, draws}, {stride, 1, sink.chains});
+      static_cast<std::size_t>(draws.chains), static_cast<std::size_t>(draws.draws)};
+  const Task task = draws.pack(1, variables, seen.device_draws.values.get());
   store_.backend().run({&task, 1});
   store_.backend().wait();
 }

@@ -26,7 +26,7 @@ Wave::Wave(ChainStore& store, Program& program, int threads, Effort& effort)
       program_(program),
       threads_(threads),
       effort_(effort),
-      readout_(store),
+      readout_(store, threads),
       record_memory_(store.backend()) {
   for (int slot = store.slots() - 1; slot >= 0; --slot) free_.push_back(slot);
 }

@@ -1,8 +1,10 @@
 #include "schedule/measurement.hpp"
 
+#include <bit>
 #include <climits>
 
 #include "plan/windows.hpp"
+#include "verdict/tails.hpp"
 
 namespace manychain::detail {
 
@@ -23,12 +25,28 @@ void Measurement::begin(const FrozenMove& move, bool is_pilot) {
   Leg& leg = course_.begin_segment(0, move.setting);
   leg.segment_end = lengths_.back();
   leg.record_every = move.record_every;
-  if (!is_pilot) {
-    leg.phase = Phase::sampling;
-    leg.sink = kept_draws(plan_);
-    if (leg.sink.chains > 0) leg.sink.every = recorded(leg.segment_end, leg.sink.capacity);
-  }
+  if (!is_pilot) leg.phase = Phase::sampling;
+  leg.sink = stored_draws(plan_, is_pilot ? SinkPlan{} : kept_draws(plan_));
+  leg.sink.every = spacing_for(lengths_.front());
   plan_leg();
+}
+
+/// Powers of two nest, so a run that passes through a length holds the draws of one that ends
+/// there.
+int Measurement::spacing_for(int length) const {
+  const Leg& leg = course_.leg();
+  const int least = recorded(length, leg.sink.capacity);
+  const bool is_for_user = plan_.keep > 0 && leg.phase == Phase::sampling;
+  return is_for_user ? least : static_cast<int>(std::bit_ceil(static_cast<unsigned>(least)));
+}
+
+void Measurement::go_on() {
+  Leg& leg = course_.leg();
+  const int length = *std::ranges::upper_bound(lengths_, leg.end);
+  plan_leg();
+  if (leg.sink.chains == 0) return;
+  leg.thin_sink_by = spacing_for(length) / leg.sink.every;
+  leg.sink.every *= leg.thin_sink_by;
 }
 
 void Measurement::plan_leg() {
@@ -83,6 +101,7 @@ std::optional<Measured> Measurement::observe(const Observation& seen) {
   if (!ends.empty() && sums.size() == ends.size()) {
     use_batch_means(plan_, leg.record_every, ends, sums, run.channels);
   }
+  allow_for_tails(plan_, seen.tails, run.channels);
   return run;
 }
 

@@ -12,11 +12,13 @@ class Measurement {
   Measurement(Course& course, MeasurementState& state, std::span<const int> lengths)
       : course_(course), plan_(course.plan()), state_(state), lengths_(lengths) {}
 
-  /// The run stores its draws unless it is a pilot.
+  /// A pilot stores only the draws that show its tails.
   void begin(const FrozenMove& move, bool is_pilot);
   void plan_leg();
   /// Gives the run so far if it is to be judged, and otherwise plans the next leg.
   std::optional<Measured> observe(const Observation& seen);
+  /// Goes on to the next of several lengths.
+  void go_on();
   /// Goes on to the one length, which has just become a multiple of the steps taken.
   void extend();
 
@@ -26,6 +28,8 @@ class Measurement {
   [[nodiscard]] std::optional<int> mark_at(int step) const;
   [[nodiscard]] std::vector<int> batches_of(int length) const;
   void plan_early_reading();
+  /// The steps between stored draws that fit a run of this length into the sink.
+  [[nodiscard]] int spacing_for(int length) const;
 
   Course& course_;
   const Plan& plan_;

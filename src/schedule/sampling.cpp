@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "plan/windows.hpp"
+#include "verdict/estimates.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -11,17 +12,6 @@ namespace {
 constexpr double pilot_rhat_limit = 1.05;
 /// After a pilot, one cycle gives the snapshot that centres the sums.
 constexpr std::int64_t steps_after_pilot = launch::cycle;
-
-VariableSummary summary_of(std::string name, const ChannelSummary& channel) {
-  const bool never_moved = channel.within_variance == 0 && channel.draws > 1;
-  return {.name = std::move(name),
-          .mean = channel.mean,
-          .sd = channel.sd,
-          .mcse_mean = never_moved ? undefined : channel.mcse,
-          .ess = channel.ess,
-          .rhat = channel.rhat,
-          .rhat_nested = channel.rhat_nested};
-}
 
 }  // namespace
 
@@ -34,7 +24,8 @@ Sampling::Sampling(Course& course, ScheduleState& state, Goal goal)
       goal_(goal) {}
 
 std::size_t Sampling::sink_size() const {
-  return std::max(largest_window(plan_), kept_draws(plan_).size());
+  return std::max({largest_window(plan_), stored_draws(plan_).size(),
+                   stored_draws(plan_, kept_draws(plan_)).size()});
 }
 
 Room Sampling::room() const {
@@ -129,8 +120,8 @@ void Sampling::after_measured_leg(const Observation& seen) {
   }
   record(seen, *run, std::move(verdict));
   const Leg& leg = course_.leg();
-  if (!is_hurried && leg.end < leg.segment_end) return measurement().plan_leg();
-  if (leg.sink.chains == 0) return course_.finish();
+  if (!is_hurried && leg.end < leg.segment_end) return measurement().go_on();
+  if (plan_.keep == 0 || leg.sink.chains == 0) return course_.finish();
   state_.stage = Stage::collecting;
   course_.continue_segment(leg.end).wants = want_quantiles |
                                             (plan_.return_draws ? want_draws : 0U) |
@@ -176,10 +167,7 @@ void Sampling::record(const Observation& seen, Measured& run, Verdict verdict) {
   Posterior& posterior = outcome_.posteriors.emplace_back(course_.posterior_so_far(seen));
   posterior.converged = verdict.reasons.empty();
   for (WordedReason& reason : word(verdict, run)) add_reason(posterior, std::move(reason));
-  posterior.variables.reserve(plan_.variables);
-  for (int i = 0; i < plan_.variables; ++i) {
-    posterior.variables.push_back(summary_of(plan_.info().variables[i], run.channels[i]));
-  }
+  posterior.variables = estimates_of(run, verdict);
 }
 
 void Sampling::collect(Observation& seen) {
@@ -187,15 +175,16 @@ void Sampling::collect(Observation& seen) {
   for (VariableSummary& variable : outcome_.posteriors.back().variables) {
     for (double* field :
          {&variable.q025, &variable.q05, &variable.q50, &variable.q95, &variable.q975}) {
-      *field = std::isnan(variable.mean) ? undefined : *quantile;
+      *field = std::isnan(variable.mean) && !variable.is_withheld() ? undefined : *quantile;
       ++quantile;
     }
   }
-  if (const Leg& leg = course_.leg(); plan_.return_draws) {
+  if (plan_.return_draws) {
+    const SinkPlan kept = kept_part(plan_, course_.leg());
     outcome_.draws = {.names = plan_.info().variables,
-                      .chains = static_cast<std::size_t>(leg.sink.chains),
-                      .draws = static_cast<std::size_t>(leg.sink.filled(leg.end)),
-                      .thin = leg.sink.every,
+                      .chains = static_cast<std::size_t>(kept.chains),
+                      .draws = static_cast<std::size_t>(kept.capacity),
+                      .thin = kept.every,
                       .values = std::move(seen.draws),
                       .log_density = std::move(seen.draws_log_density)};
   }

@@ -52,15 +52,25 @@ std::string device_line(const RunInfo& run) {
 const Cells summary_headings = {"<variable", "mean",  "mcse", "sd",    "2.5%",
                                 "50%",       "97.5%", "ess",  "R-hat", "nested R-hat"};
 
+/// A tail can make the error of the mean far coarser than a quantile, so each is shown finely
+/// enough to tell it from its neighbours.
+std::string quantile_text(double quantile, std::initializer_list<double> neighbours, double error) {
+  const double parts = std::isnan(error) ? 100 : 5;
+  for (const double other : neighbours) {
+    if (other != quantile) error = std::fmin(error, std::abs(other - quantile) / parts);
+  }
+  return rounded_by(quantile, error, 1);
+}
+
 Cells summary_cells(const VariableSummary& variable) {
   const double error = resolution(variable.mcse_mean, variable.sd);
   return {variable.name,
-          rounded_by(variable.mean, error, 2),
+          variable.is_withheld() ? "withheld" : rounded_by(variable.mean, error, 2),
           rounded_by(variable.mcse_mean, error, 2),
           rounded_by(variable.sd, error, 1),
-          rounded_by(variable.q025, error, 1),
-          rounded_by(variable.q50, error, 1),
-          rounded_by(variable.q975, error, 1),
+          quantile_text(variable.q025, {variable.q05}, error),
+          quantile_text(variable.q50, {variable.q05, variable.q95}, error),
+          quantile_text(variable.q975, {variable.q95}, error),
           ess_text(variable.ess),
           fixed(variable.rhat, 3),
           unless_nan(variable.rhat_nested, fixed(variable.rhat_nested, 4))};
@@ -225,9 +235,9 @@ std::string to_text(const StudyResult& result) {
   if (result.rows.empty()) return device_line(result);
   Cells headings;
   for (const auto& [name, value] : result.rows.front().settings) headings.push_back("<" + name);
-  Table table(
-      joined(headings, {"steps", "converged", "acceptance", "<variable", "mean", "sd of means",
-                        "mean mcse", "R-hat", "R-hat 5%-95%", "bias", "rmse", "coverage"}));
+  Table table(joined(
+      headings, {"steps", "converged", "acceptance", "<variable", "mean", "sd of means",
+                 "mean mcse", "R-hat", "R-hat 5%-95%", "bias", "rmse", "coverage", "withheld"}));
   for (const auto& row : result.rows) {
     const auto seeds = static_cast<double>(row.replicates.size());
     double acceptance = 0;
@@ -246,7 +256,9 @@ std::string to_text(const StudyResult& result) {
                       fixed(variable.rhat_q05, 3) + "-" + fixed(variable.rhat_q95, 3)),
            unless_nan(variable.bias, rounded_by(variable.bias, error, 2)),
            unless_nan(variable.rmse, significant(variable.rmse, 3)),
-           unless_nan(variable.coverage, fixed(100 * variable.coverage, 1) + "%")}));
+           unless_nan(variable.coverage, fixed(100 * variable.coverage, 1) + "%"),
+           variable.withheld_fraction > 0 ? fixed(100 * variable.withheld_fraction, 1) + "%"
+                                          : ""}));
       cell.assign(cell.size(), "");
     }
   }
@@ -270,7 +282,8 @@ std::string to_text(const Diagnosis& result) {
     const double error = resolution(variable.mcse_mean, variable.sd);
     table.add({variable.name, rounded_by(variable.mean, error, 2),
                rounded_by(variable.mcse_mean, error, 2), rounded_by(variable.sd, error, 1),
-               rounded_by(variable.q05, error, 1), rounded_by(variable.q50, error, 1),
+               quantile_text(variable.q05, {variable.q50}, error),
+               quantile_text(variable.q50, {variable.q05, variable.q95}, error),
                rounded_by(variable.q95, error, 1), ess_text(variable.ess_bulk),
                ess_text(variable.ess_tail), fixed(variable.rhat, 3),
                unless_nan(variable.rhat_nested, fixed(variable.rhat_nested, 4))});

@@ -24,6 +24,10 @@ ChannelSummary summarise_channel(const ChannelTotals& sum, double chains, double
   ChannelSummary summary;
   summary.draws = static_cast<int>(n);
   summary.mean = shift + mean;
+  if (n_a >= 1 && n_b >= 1) {
+    summary.first_half = shift + sum.a / chains;
+    summary.second_half = shift + sum.b / chains;
+  }
   if (!std::isfinite(squares)) return summary;
   if (chains * n > 1)
     summary.sd = std::sqrt(excess_of(squares, chains * n * mean * mean) / (chains * n - 1));
@@ -37,8 +41,6 @@ ChannelSummary summarise_channel(const ChannelTotals& sum, double chains, double
   }
   if (n_a < 1 || n_b < 1) return summary;
 
-  summary.first_half = shift + sum.a / chains;
-  summary.second_half = shift + sum.b / chains;
   const double change = (sum.b - sum.a) / chains, changes2 = sum.aa + sum.bb - 2 * sum.ab;
   if (chains > 1 && changes2 > sum_roundoff * (sum.aa + sum.bb)) {
     // Few chains may happen to change alike, which says nothing about how much they could have.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,11 @@ struct ChannelSummary {
   double nested_f = 0;  ///< variance between superchains over variance within them
   double apart = 0;     ///< in sds, how far one chain stayed from the mean throughout
   int apart_chain = 0;
-  int draws = 0;  ///< per chain
+  int draws = 0;                                           ///< per chain
+  double usual_value = undefined, tail_shape = undefined;  ///< as in Tail
+  double most_wanted_ess = HUGE_VAL;  ///< an ESS of the stored draws cannot grow without limit
+
+  [[nodiscard]] bool has_heavy_tail() const { return !std::isnan(tail_shape); }
 };
 
 /// Turns totals of running sums into statistics. Errors come from the spread of the chains' means,

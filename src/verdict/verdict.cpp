@@ -39,8 +39,9 @@ std::optional<int> first_of(int count, Test test) {
 }
 
 void check_finite(const Measured& run, Verdict& verdict) {
-  const auto c = first_of(run.plan.variables,
-                          [&](int i) { return !std::isfinite(run.channels[i].within_variance); });
+  const auto c = first_of(run.plan.variables, [&](int i) {
+    return !std::isfinite(run.channels[i].within_variance) && !run.channels[i].has_heavy_tail();
+  });
   if (!c) return;
   verdict.reasons.emplace_back(reason::NotFinite{*c});
   verdict.needs_new_round = true;
@@ -161,7 +162,10 @@ void check_still_chain(const Measured& run, Verdict& verdict) {
 void check_ess(const Measured& run, Verdict& verdict) {
   const Plan& plan = run.plan;
   const auto shortfall = [&](double wanted) {
-    return [&, wanted](int i) { return i < plan.variables ? wanted / run.channels[i].ess : 0; };
+    return [&, wanted](int i) {
+      const ChannelSummary& channel = run.channels[i];
+      return i < plan.variables ? std::min(wanted, channel.most_wanted_ess) / channel.ess : 0;
+    };
   };
   if (const auto c = worst(run, 0, shortfall(plan.ess)))
     verdict.ess_factor = shortfall(plan.ess)(*c);

@@ -124,18 +124,28 @@ function table(label, columns, rows) {
 /** To the precision that the variable's own spread and Monte Carlo error call for. */
 const estimateText = (x, { sd, mcse }) => number(x, sd > 0 ? Math.min(sd / 10, mcse || sd) : 0);
 
+const meanText = (x, row) => (row.withheld ? "withheld" : estimateText(x, row));
+
+/** As `quantile_text` in tables.cpp: finely enough to tell it from its neighbours. */
+function quantileText(x, { sd, mcse, q025, q05, q50, q95, q975 }) {
+  const gaps = [q025, q05, q50, q95, q975].map((other) => Math.abs(other - x));
+  const gap = Math.min(...gaps.filter((distance) => distance > 0));
+  if (sd > 0) return number(x, Math.min(sd / 10, mcse || sd, gap / 5));
+  return number(x, finite(gap) ? gap / 100 : 0);
+}
+
 function summaryColumns(rows) {
-  const estimate = (title, key) => ({ title, key, show: estimateText });
+  const quantile = (title, key) => ({ title, key, show: quantileText });
   return [
     { title: "variable", key: "name", text: true },
-    estimate("mean", "mean"),
+    { title: "mean", key: "mean", show: meanText },
     { title: "MCSE", key: "mcse", show: (x) => number(x, x / 10) },
-    estimate("sd", "sd"),
-    estimate("2.5%", "q025"),
-    estimate("5%", "q05"),
-    estimate("50%", "q50"),
-    estimate("95%", "q95"),
-    estimate("97.5%", "q975"),
+    { title: "sd", key: "sd", show: estimateText },
+    quantile("2.5%", "q025"),
+    quantile("5%", "q05"),
+    quantile("50%", "q50"),
+    quantile("95%", "q95"),
+    quantile("97.5%", "q975"),
     { title: "ESS", key: "ess", show: whole },
     { title: "R-hat", key: "rhat", show: rhatText },
     rows.some((row) => finite(row.rhatNested)) &&

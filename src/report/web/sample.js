@@ -70,7 +70,8 @@ function variableRow(variable) {
   const { name, mean, mcse, ess, rhat, nonFinite } = variable;
   return html("article", {},
     html("h3", {}, name, html("small", {},
-      `mean ${estimateText(mean, variable)} ± ${number(mcse, mcse / 10)} · `,
+      `mean ${meanText(mean, variable)}`,
+      variable.withheld ? " · " : ` ± ${number(mcse, mcse / 10)} · `,
       `ESS ${whole(ess)} · R-hat `,
       rhatText(rhat),
       nonFinite > 0 && [" · ", flagged(`${counted(nonFinite, "draw")} not finite`)])),

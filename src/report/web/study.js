@@ -74,6 +74,7 @@ function studyTable(rows) {
     { title: "bias", key: "bias", show: small },
     { title: "RMSE", key: "rmse", show: small },
     { title: "coverage", key: "coverage", show: percent },
+    { title: "withheld", key: "withheld", show: percent },
   ];
   const filled = ({ key }) => rows.some((row) => (row[key] ?? "") !== "");
   return table("Results", columns.filter(filled), rows);

@@ -63,8 +63,18 @@ double fitted_shape(std::span<const double> top) {
   return shape_at(theta / weights);
 }
 
+/// Whether Hill's estimate is high, and much the same all the way out.
+bool is_power_law(std::span<const double> top) {
+  constexpr double least_shape = 0.5, most_ratio = 1.6;
+  const std::size_t count = top.size() - 1;
+  const auto [low, high] = std::minmax({hill_shape(top), hill_shape(top.first(count / 3 + 1)),
+                                        hill_shape(top.first(count / 9 + 1))});
+  return low > least_shape && high < most_ratio * low;
+}
+
 /// From the positive distances from the median on one side.
-std::optional<double> heavy_side(std::vector<double> distances, std::size_t wanted) {
+std::optional<double> heavy_side(std::vector<double> distances, std::size_t wanted,
+                                 bool rests_on_few) {
   constexpr double least_shape = 0.4, least_mean_shape = 0.45, margin = 2.8;
   constexpr std::size_t fewest_in_tail = 15;
   // A quantity that is mostly at one value has few distances, of which only the larger are a tail.
@@ -73,7 +83,7 @@ std::optional<double> heavy_side(std::vector<double> distances, std::size_t want
   const std::span top = std::span(distances).first(count + 1);
   std::ranges::nth_element(distances, distances.begin() + std::ssize(top) - 1, std::greater{});
   std::ranges::sort(top, std::greater{});
-  if (!(hill_shape(top) > least_shape)) return std::nullopt;
+  if (!(hill_shape(top) > least_shape) || !(rests_on_few || is_power_law(top))) return std::nullopt;
   const double fitted = fitted_shape(top);
   const double shape = (fitted + hill_shape(top.first(count / 3 + 1))) / 2;
   if (fitted > least_shape && shape > least_mean_shape + margin / std::sqrt(count)) return shape;
@@ -91,10 +101,13 @@ double middle_of(std::span<const double> values) {
 
 std::optional<double> heavy_tail(std::span<const double> draws) {
   constexpr double most_carriers = 50, tail_per_carrier = 9;
+  // A chain that lingers far out makes one visit count as many draws. So more may carry the
+  // variance, if the tail is plainly a power law and not a second, wider population.
+  constexpr double draws_per_visit = 10;
   const double tail = 3 * std::sqrt(draws.size());  // as in Vehtari et al. (2024)
-  if (!(carriers_of_variance(draws) < std::min(most_carriers, tail / tail_per_carrier))) {
-    return std::nullopt;
-  }
+  const double few = std::min(most_carriers, tail / tail_per_carrier);
+  const double carriers = carriers_of_variance(draws);
+  if (!(carriers < draws_per_visit * few)) return std::nullopt;
   const double median = middle_of(draws);
   std::optional<double> heaviest;
   for (const double side : {-1.0, 1.0}) {
@@ -102,7 +115,8 @@ std::optional<double> heavy_tail(std::span<const double> draws) {
     for (const double x : draws) {
       if (side * (x - median) > 0) distances.push_back(side * (x - median));
     }
-    heaviest = std::max(heaviest, heavy_side(std::move(distances), static_cast<std::size_t>(tail)));
+    heaviest = std::max(
+        heaviest, heavy_side(std::move(distances), static_cast<std::size_t>(tail), carriers < few));
   }
   return heaviest;
 }

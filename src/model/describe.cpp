@@ -103,6 +103,18 @@ model::Evaluation DescribePass::evaluate(std::span<const double> x) {
   return run();
 }
 
+std::vector<double> DescribePass::variables_at(std::span<const double> x) {
+  for (const DerivedQuantity& quantity : assumed_->derived) {
+    derived_.emplace_back(quantity.cells.size(), undefined);
+  }
+  evaluate(x);
+  std::vector<double> variables = values_;
+  for (const std::vector<double>& cells : std::exchange(derived_, {})) {
+    variables.insert(variables.end(), cells.begin(), cells.end());
+  }
+  return variables;
+}
+
 std::vector<double> DescribePass::unconstrain(std::span<const double> parameters) {
   given_ = parameters;
   std::ranges::fill(x_, 0);
@@ -297,7 +309,7 @@ void DescribePass::check_start(model::Label name, const Objection& objection) {
   if (objection.text != nullptr) throw InputError(worded(objection, name));
 }
 
-void DescribePass::derived(model::Label name, int rank, int i, int j, double) {
+void DescribePass::derived(model::Label name, int rank, int i, int j, double value) {
   auto quantity = named(found_.derived, name.text);
   if (quantity == found_.derived.end()) {
     check_name_is_free(name);
@@ -318,6 +330,10 @@ void DescribePass::derived(model::Label name, int rank, int i, int j, double) {
     if (known == assumed_->derived.end() ||
         !std::ranges::binary_search(known->cells, std::pair(i, j))) {
       refuse_unseen(name);
+    }
+    if (!derived_.empty()) {
+      const auto cell = std::ranges::lower_bound(known->cells, std::pair(i, j));
+      derived_[known - assumed_->derived.begin()][cell - known->cells.begin()] = value;
     }
   }
   const std::uint64_t number = quantity - found_.derived.begin();

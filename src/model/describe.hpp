@@ -33,6 +33,8 @@ class DescribePass final : model::Describer {
   model::Evaluation evaluate(std::span<const double> x);
   /// Those of the last evaluation.
   [[nodiscard]] const std::vector<double>& parameter_values() const { return values_; }
+  /// The parameters and then the derived quantities, which are NaN where the model sets none.
+  std::vector<double> variables_at(std::span<const double> x);
   /// As BoundTarget::unconstrain.
   std::vector<double> unconstrain(std::span<const double> parameters);
 
@@ -72,6 +74,7 @@ class DescribePass final : model::Describer {
   std::function<void()> before_each_point_;
 
   std::vector<double> x_, values_;
+  std::vector<std::vector<double>> derived_;  ///< [quantity][cell], for `variables_at`
   std::span<const double> given_;
   double radius_ = 0;  ///< of the coordinates that `describe` makes up
   unsigned long long random_ = 1;

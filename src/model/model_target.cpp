@@ -128,6 +128,14 @@ class BoundModel final : public BoundTarget {
     const model::Evaluation value = pass(data_set).evaluate(x);
     return value.log_density - (table_.drops_constants() ? value.constants : 0);
   }
+  [[nodiscard]] std::vector<double> host_variables(int data_set,
+                                                   std::span<const double> x) const override {
+    try {
+      return pass(data_set).variables_at(x);
+    } catch (const InputError&) {
+      return {};
+    }
+  }
   [[nodiscard]] std::vector<double> constrain(int data_set,
                                               std::span<const double> x) const override {
     DescribePass at_point = pass(data_set);

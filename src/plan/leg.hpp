@@ -1,6 +1,7 @@
 #pragma once
 
 #include <manychain/results.hpp>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -116,6 +117,11 @@ struct Tail {
   double rhat = undefined, ess = undefined, draws = undefined;
 };
 
+/// The posterior's mass does not die away as a coordinate goes up, or down.
+struct Plateau {
+  int coordinate = 0, sign = 1;
+};
+
 /// Totals are over all chains of the group, on every rank, since the segment began. The spans
 /// last until the schedule has observed them.
 struct Observation {
@@ -125,7 +131,9 @@ struct Observation {
   Snapshots snapshots, trace;
   std::span<const double> chain_sums;  ///< [chain][channel]
   Positions positions;
-  std::span<const double> quantiles;  ///< [variable][probability]
+  std::optional<Plateau> plateau;
+  std::vector<double> variables_at_positions;  ///< in single precision: [chain][variable], of a few
+  std::span<const double> quantiles;           ///< [variable][probability]
   Suspect suspect;
   std::vector<double> draws, draws_log_density;  ///< as in Draws
   DeviceDraws device_draws;

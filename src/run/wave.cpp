@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "run/inspection.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
@@ -170,15 +171,18 @@ int Wave::tick(int slice, const Retire& retire) {
 std::vector<char> Wave::observe(const Retire& retire) {
   std::vector<std::size_t> ready;
   std::vector<Readout::Request> requests;
+  std::vector<int> data_sets;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     if (members_[i].at < members_[i].schedule->leg().end) continue;
     ready.push_back(i);
+    data_sets.push_back(members_[i].schedule->group().data_set);
     requests.push_back({members_[i].slot, &members_[i].schedule->leg()});
   }
   std::vector<char> has_left(members_.size());
   if (ready.empty()) return has_left;
   std::vector<Observation> seen = readout_.read(requests);
   effort_.host_seconds -= readout_.device_seconds();
+  inspect(store_, program_, data_sets, seen);
   std::vector<std::optional<WordedReason>> failures(ready.size());
   parallel_for(std::ssize(ready), threads_, [&](std::size_t i) {
     try {

@@ -127,7 +127,13 @@ Measured Course::measured(const Observation& seen) const {
           .watched_steps = static_cast<double>(leg().end),
           .positions = seen.positions,
           .shape = mixture.empty() ? nullptr : &heaviest(mixture),
-          .in_double = [this](std::span<const double> x) { return host_log_density(x); }};
+          .in_double = [this](std::span<const double> x) { return host_log_density(x); },
+          .variables_in_double =
+              [this](std::span<const double> x) {
+                return plan_.target->host_variables(group_.data_set, x);
+              },
+          .variables_at_positions = seen.variables_at_positions,
+          .plateau = seen.plateau};
 }
 
 std::optional<double> Course::host_log_density(std::span<const double> x) const {

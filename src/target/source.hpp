@@ -42,6 +42,7 @@ struct TargetInfo {
   bool has_single = false;
   bool runs_on_cpu = true;
   std::string why_not_gpu;   ///< empty unless the target itself prevents that
+  bool is_callback = false;  ///< each call must have a point for every chain and temperature
   bool prefers_cpu = false;  ///< a GPU would only slow it down
   double cost = 1;           ///< roughly, operations per evaluation
   std::vector<std::string> cpu_notes;
@@ -83,6 +84,12 @@ class BoundTarget {
   /// if the host cannot compute it, and throws InputError if the model has a mistake at this point.
   [[nodiscard]] virtual std::optional<double> host_log_density(const Backend& backend, int data_set,
                                                                std::span<const double> x) const = 0;
+  /// Likewise the parameters and derived quantities. It is empty if the host cannot compute them,
+  /// or the model has a mistake at this point.
+  [[nodiscard]] virtual std::vector<double> host_variables(int /*data_set*/,
+                                                           std::span<const double> /*x*/) const {
+    return {};
+  }
   /// Parameters from coordinates.
   [[nodiscard]] virtual std::vector<double> constrain(int data_set,
                                                       std::span<const double> x) const = 0;

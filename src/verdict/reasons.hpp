@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "plan/leg.hpp"
 #include "plan/plan.hpp"
 
 // What a rule can find, as numbers. wording.cpp alone turns them into sentences, and no code reads
@@ -41,8 +42,16 @@ struct Spreading {
   static constexpr Kind kind = Kind::possibly_improper;
   std::vector<int> coordinates;
 };
-struct AtEndOfRange {
+struct ScaleLost {
+  static constexpr Kind kind = Kind::still_drifting;
+  int coordinate;
+};
+struct NeverFalls {
   static constexpr Kind kind = Kind::possibly_improper;
+  Plateau plateau;
+};
+struct AtEndOfRange {
+  static constexpr Kind kind = Kind::rounding;
   int coordinate;
 };
 struct SuperchainsDiffer {
@@ -82,6 +91,11 @@ struct Unresolved {
   int coordinate;
   double sd, size;
 };
+struct UnresolvedQuantity {
+  static constexpr Kind kind = Kind::rounding;
+  int channel;
+  double size;
+};
 struct NoisyInSingle {
   static constexpr Kind kind = Kind::rounding;
   double size, error;
@@ -106,10 +120,11 @@ struct OutOfTime {
   std::int64_t steps;
 };
 
-using Any = std::variant<NotFinite, Stuck, StillChain, LongHold, Drifting, Spreading, AtEndOfRange,
-                         SuperchainsDiffer, HighRhat, LoneChain, RhatWantsSteps, TooShortForRhat,
-                         LowEss, NoEss, Unresolved, NoisyInSingle, RejectedInSingle, HugeLogDensity,
-                         Rough, FewRoundTrips, OutOfTime>;
+using Any =
+    std::variant<NotFinite, Stuck, StillChain, LongHold, Drifting, Spreading, ScaleLost, NeverFalls,
+                 AtEndOfRange, SuperchainsDiffer, HighRhat, LoneChain, RhatWantsSteps,
+                 TooShortForRhat, LowEss, NoEss, Unresolved, UnresolvedQuantity, NoisyInSingle,
+                 RejectedInSingle, HugeLogDensity, Rough, FewRoundTrips, OutOfTime>;
 
 }  // namespace reason
 

@@ -57,8 +57,8 @@ double ess_of_stored(std::vector<double> values, int chains) {
 }  // namespace
 
 bool may_rest_on_few_draws(const ChannelTotals& totals, int chains) {
-  // Twice as many as `heavy_tail` allows. An event that is seen more often needs no bound either.
-  constexpr double most_carriers = 100;
+  // At least twice the visits that `heavy_tail` allows. An event seen more often needs no bound.
+  const double most_carriers = std::clamp(chains, 100, 400);
   const double squares = totals.squares_a + totals.squares_b;
   if (squares == 0) return false;
   // Equal shares give 1 / chains, and n draws that carry it all add about 1 / n.

@@ -81,12 +81,24 @@ std::vector<int> spreading_coordinates(const Measured& run) {
   return spreading;
 }
 
+/// Coordinates that spread may only be very wide. The probe tells which, unless they are tied to
+/// each other in a direction that it cannot follow.
+bool may_be_improper(const Measured& run, std::span<const int> spreading) {
+  constexpr double least_tie = 10;  // a coordinate's sd, over its sd when the others are held still
+  if (run.plateau || run.plan.move == Move::custom) return true;
+  if (run.shape == nullptr) return spreading.size() > 1;
+  return std::ranges::any_of(spreading, [&](int j) {
+    return run.shape->marginal_sd(j) > least_tie * run.shape->conditional_sd(j);
+  });
+}
+
 void check_drift(const Measured& run, Verdict& verdict) {
   const auto c =
       worst(run, run.plan.drift_limit, [&](int i) { return std::abs(run.channels[i].drift); });
   if (!c) return;
   verdict.needs_new_round = true;
-  if (std::vector<int> spreading = spreading_coordinates(run); !spreading.empty()) {
+  if (std::vector<int> spreading = spreading_coordinates(run);
+      !spreading.empty() && may_be_improper(run, spreading)) {
     verdict.reasons.emplace_back(reason::Spreading{std::move(spreading)});
   }
   const ChannelSummary& channel = run.channels[*c];
@@ -207,14 +219,24 @@ void check_holds(const Measured& run, Verdict& verdict) {
       reason::LongHold{.channel = slowest, .hold = hold, .steps = run.watched_steps});
 }
 
-/// Whatever else a run on an improper target shows follows from that, unless it is rounding.
+/// Whatever else a run on an improper target shows follows from that.
+void check_plateau(const Measured& run, Verdict& verdict) {
+  if (!run.plateau) return;
+  verdict.reasons = {reason::NeverFalls{*run.plateau}};
+  verdict.needs_new_round = verdict.is_hopeless = true;
+}
+
+/// Likewise, unless it is rounding.
 void check_runaways(const Measured& run, Verdict& verdict) {
   if (run.runaways.empty()) return;
   std::vector<Reason>& reasons = verdict.reasons;
+  const bool is_improper = may_be_improper(run, run.runaways);
+  if (!is_improper && verdict.has<reason::AtEndOfRange>()) return;
   std::erase_if(reasons, [](const Reason& r) { return kind_of(r) != ReasonKind::rounding; });
   // A float that cannot resolve a coordinate upsets its tuning too.
   reasons.emplace(run.plan.precision == Precision::single ? reasons.end() : reasons.begin(),
-                  reason::Spreading{run.runaways});
+                  is_improper ? Reason(reason::Spreading{run.runaways})
+                              : reason::ScaleLost{run.runaways.front()});
 }
 
 void check_round_trips(const Measured& run, Verdict& verdict) {
@@ -251,6 +273,7 @@ constexpr Rule rules[] = {
     {check_ess, Applies::if_chains_move},
     {check_holds, Applies::always},
     {check_precision, Applies::always},
+    {check_plateau, Applies::always},
     {check_runaways, Applies::at_the_end},
     {check_round_trips, Applies::at_the_end},
     {check_time, Applies::at_the_end},

@@ -27,6 +27,10 @@ struct Measured {
   const Component* shape = nullptr;  ///< of a tuned move
   /// The log-density as the host computes it, if it can.
   std::function<std::optional<double>(std::span<const double>)> in_double{};
+  /// As BoundTarget::host_variables.
+  std::function<std::vector<double>(std::span<const double>)> variables_in_double{};
+  std::span<const double> variables_at_positions{};  ///< as in Observation
+  std::optional<Plateau> plateau{};
 
   // For `conclude`.
   std::vector<int> runaways{};

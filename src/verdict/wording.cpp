@@ -67,6 +67,24 @@ class Wording {
         plan_.step_size ? ", or try a larger step" : "");
   }
 
+  std::string operator()(const reason::ScaleLost& r) const {
+    return fmt::format(
+        "the steps of {} grew by many orders of magnitude in warm-up without settling; check its "
+        "prior, rescale it, or start nearer with --init",
+        coordinate(r.coordinate));
+  }
+
+  std::string operator()(const reason::NeverFalls& r) const {
+    const auto [j, sign] = r.plateau;
+    const char* const limit = plan_.info().coordinates[j].is_transformed ? "an end of its range"
+                              : sign > 0                                 ? "+infinity"
+                                                                         : "-infinity";
+    return fmt::format(
+        "{} can go to {} while the density falls too slowly to integrate, so infinite mass lies "
+        "there, even if no chain reaches it; give it a proper prior",
+        coordinate(j), limit);
+  }
+
   std::string operator()(const reason::AtEndOfRange& r) const {
     return fmt::format(
         "{} comes as near to a bound, or to infinity, as {} precision can hold, so mass beyond "
@@ -123,6 +141,14 @@ class Wording {
         "{} varies by about {:.2g} around {:.6g}, which {} precision cannot resolve; {}centre it "
         "in the model",
         coordinate(r.coordinate), r.sd, r.size, is_single() ? "single" : "double",
+        is_single() ? "use --precision double, or " : "");
+  }
+
+  std::string operator()(const reason::UnresolvedQuantity& r) const {
+    return fmt::format(
+        "{}, near {:.6g}, varies by less than {} precision can resolve in its formula; {}take the "
+        "large constant out of it",
+        channel(r.channel), r.size, is_single() ? "single" : "double",
         is_single() ? "use --precision double, or " : "");
   }
 

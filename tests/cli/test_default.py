@@ -269,7 +269,7 @@ def test_a_rough_density_is_refused_though_every_other_rule_passes(manychain):
     ("change", "opening"),
     [
         ({"least": 0.1}, "not finite: root was NaN"),
-        ({"shape": 0.05}, "possibly improper: p comes as near to a bound"),
+        ({"shape": 0.05}, "rounding: p comes as near to a bound"),
     ],
 )
 def test_values_that_a_double_cannot_hold_are_refused(manychain, change, opening):

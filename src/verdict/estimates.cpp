@@ -45,8 +45,8 @@ std::vector<VariableSummary> estimates_of(const Measured& run, const Verdict& ve
                                                .ess = channel.ess,
                                                .rhat = channel.rhat,
                                                .rhat_nested = channel.rhat_nested});
-    // Chains that are still on their way look like a tail, and the run is refused for them.
-    if (channel.has_heavy_tail() && !verdict.needs_new_round) {
+    // Chains that have not mixed look like a tail, and the run is refused for them.
+    if (channel.has_heavy_tail() && verdict.is_sound()) {
       variable.tail_shape = channel.tail_shape;
       continue;
     }

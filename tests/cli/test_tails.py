@@ -226,7 +226,8 @@ def test_no_scale_or_resolvable_correlation_is_called_improper_or_rough(manychai
       double scale = m.scalar("scale");
       m += normal_lpdf(a, 100 * scale, scale) + normal_lpdf(b, a, 1e-7 * scale);
     }"""
-    options = ["--set", f"scale={scale}", "--threads", 1]
+    start = manychain.write("init.json", json.dumps({"a": 100 * scale, "b": 100 * scale}))
+    options = ["--set", f"scale={scale}", "--init", start, "--threads", 1]
     found = manychain.json("sample", manychain.write("m.cpp", source), *options)["variables"]["b"]
     assert abs(found["mean"] - 100 * scale) < 4 * found["mcse_mean"]
 

@@ -116,13 +116,15 @@ TEST_F(Rules, Drift) {
   EXPECT_TRUE(judge(run).needs_new_round);
 }
 
-TEST_F(Rules, ACoordinateThatSpreadsAtALevelDensityMayBeImproper) {
+TEST_F(Rules, CoordinatesThatSpreadAtALevelDensityMayBeImproper) {
   run.channels[spread_of_x0].drift = 20;
   run.channels[spread_of_x0].second_half = 1.8;
   run.channels[spread_of_x0].rhat = 1.5;
+  EXPECT_FALSE(judge(run).has<reason::Spreading>()) << "the probe saw it fall along its axis";
+  run.channels[spread_of_x0 + 1] = run.channels[spread_of_x0];
   const Verdict verdict = judge(run);
   ASSERT_TRUE(verdict.has<reason::Spreading>());
-  EXPECT_EQ(std::get<reason::Spreading>(verdict.reasons[0]).coordinates, std::vector{0});
+  EXPECT_EQ(std::get<reason::Spreading>(verdict.reasons[0]).coordinates, (std::vector{0, 1}));
   run.channels[log_density].drift = 20;
   EXPECT_FALSE(judge(run).has<reason::Spreading>());
 }
@@ -252,6 +254,20 @@ TEST_F(Rules, RunawaysOfWarmUpExplainTheRest) {
   run.channels[0].rhat = 2;
   run.runaways = {0, 1};
   only_reason<reason::Spreading>("x[0], x[1] keep spreading");
+}
+
+TEST_F(Rules, ARunawayIsImproperOnlyIfTheProbeAgrees) {
+  run.runaways = {1};
+  only_reason<reason::ScaleLost>("the steps of x[1] grew");
+  run.plateau = {.coordinate = 1};
+  only_reason<reason::Spreading>("x[1] keeps spreading");
+}
+
+TEST_F(Rules, APlateauExplainsTheRest) {
+  run.channels[0].rhat = 2;
+  run.plateau = {.coordinate = 1, .sign = -1};
+  only_reason<reason::NeverFalls>("x[1] can go to -infinity");
+  EXPECT_TRUE(judge(run).is_hopeless);
 }
 
 TEST_F(Rules, TooFewRoundTrips) {

@@ -1,6 +1,6 @@
 #include "run/inspection.hpp"
 
-#include "run/evaluate.hpp"
+#include "run/point_sets.hpp"
 #include "verdict/plateau.hpp"
 
 namespace manychain::detail {
@@ -31,7 +31,7 @@ std::vector<std::vector<double>> evaluate_far_out(const ChainStore& store, Progr
     for (const PointSet& set : sets) values.push_back(evaluate_in_double(store, set));
     return values;
   }
-  if (!plan.info().is_callback) return evaluate_sets(plan, store.backend(), program, sets);
+  if (!plan.info().evaluates_whole_steps) return evaluate_sets(plan, store.backend(), program, sets);
   const int width = store.share().chains * plan.rungs;
   for (const PointSet& set : sets) {
     try {

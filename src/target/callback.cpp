@@ -112,7 +112,7 @@ class CallbackSource final : public TargetSource,
     info_.parameters = static_cast<int>(d);
     info_.runs_on_cpu = !callback_.device_memory;
     info_.prefers_cpu = !callback_.device_memory;
-    info_.is_callback = true;
+    info_.evaluates_whole_steps = true;
     info_.cost = 1e9;
   }
 

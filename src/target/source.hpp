@@ -42,8 +42,9 @@ struct TargetInfo {
   bool has_single = false;
   bool runs_on_cpu = true;
   std::string why_not_gpu;   ///< empty unless the target itself prevents that
-  bool is_callback = false;  ///< each call must have a point for every chain and temperature
   bool prefers_cpu = false;  ///< a GPU would only slow it down
+  /// Every call has a point for each chain and temperature, as a callback is promised.
+  bool evaluates_whole_steps = false;
   double cost = 1;           ///< roughly, operations per evaluation
   std::vector<std::string> cpu_notes;
 

@@ -153,6 +153,15 @@ std::string explain(std::vector<Slip> slips, std::string_view source, const std:
   return text;
 }
 
+std::set<int> lines_in(const CompileFailure& failure) {
+  std::set<int> lines;
+  std::istringstream output(failure.what());
+  for (std::string message; std::getline(output, message);) {
+    if (!has(message, "warning: ")) lines.insert(model_line(message));
+  }
+  return lines;
+}
+
 std::vector<Position> cuts_in(const std::string& log) {
   std::vector<Position> cuts;
   std::istringstream output(log);

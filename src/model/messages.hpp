@@ -11,6 +11,9 @@ std::string explain(const CompileFailure& failure, std::string_view source,
                     const std::string& name);
 std::string explain(std::vector<Slip> slips, std::string_view source, const std::string& name);
 
+/// The lines of the model that the errors are in, or were reached from.
+std::set<int> lines_in(const CompileFailure& failure);
+
 /// Where a compiler warned that a floating value becomes an integer.
 std::vector<Position> cuts_in(const std::string& log);
 

@@ -89,17 +89,27 @@ ModelCode::Described ModelCode::compile_either_way(const std::string& text) cons
   }
 }
 
-ModelCode::Described ModelCode::compile_with_checks() const {
+ModelCode::Described ModelCode::compile_with_divisions_checked() const {
   const std::string checked = with_checked_divisions(portable_.text);
-  Described described;
+  std::set<int> awkward_lines;
   try {
-    described = compile_either_way(checked);
+    return compile_either_way(checked);
   } catch (const CompileFailure& failure) {
-    // Either the model is wrong, and the messages should be about its own text, or it does with a
-    // quotient one of the few things that only a plain int can do.
     if (checked == portable_.text || is_about_a_cut_quotient(failure)) throw;
-    described = compile_either_way(portable_.text);
+    awkward_lines = lines_in(failure);
   }
+  // Either the model is wrong, and the messages should be about its own text, or it does with a
+  // quotient one of the few things that only a plain int can do.
+  Described plain = compile_either_way(portable_.text);
+  try {
+    return compile(with_checked_divisions(portable_.text, awkward_lines), plain.branches);
+  } catch (const CompileFailure&) {
+    return plain;
+  }
+}
+
+ModelCode::Described ModelCode::compile_with_checks() const {
+  Described described = compile_with_divisions_checked();
   const std::vector<Position> cuts = cuts_in(cached_text(described.folder / "log"));
   if (cuts.empty()) return described;
   try {

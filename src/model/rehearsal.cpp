@@ -141,7 +141,9 @@ void rehearse(const ModelCode& code, const DataSets& sets, std::optional<double>
              fmt::format("{}{}", where->is_preparing ? "`prepare`" : "the model",
                          label.empty() ? "" : fmt::format(", with the data set '{}',", label)),
              where->is_preparing ? limits.preparation : limits.evaluation);
-  code.refuse(line_of_failure(code, sets, end.how, limits, *where), what);
+  const char* const patience =
+      where->is_preparing && end.how == How::overran ? ", or allow more with --max-time" : "";
+  code.refuse(line_of_failure(code, sets, end.how, limits, *where), what + patience);
 }
 
 }  // namespace manychain::detail

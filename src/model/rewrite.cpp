@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "model/cache.hpp"
 #include "model/domains.hpp"
@@ -81,7 +80,7 @@ bool is_meant_whole(const Tokens& tokens, int i) {
     bracket = tokens[bracket].parent;
   if (!tokens.is(bracket, "(")) return tokens.is(bracket, "[ <");
   const std::string_view function = tokens[bracket - 1].text;
-  if (!function.ends_with("_lpmf")) return function == "floor";
+  if (!function.ends_with("_lpmf")) return is_among(function, "floor switch");
   const auto arguments = tokens.parts(bracket, ",");
   const auto position = std::ranges::count_if(arguments, [&](TokenRange a) { return a.end <= i; });
   return takes_count(function, static_cast<int>(position));
@@ -168,7 +167,7 @@ PortableText portable_text(const Tokens& tokens, const Names& names) {
   return result;
 }
 
-std::string with_checked_divisions(std::string_view text) {
+std::string with_checked_divisions(std::string_view text, const std::set<int>& but_lines) {
   const Tokens tokens(text);
   const Names names(tokens);
   std::vector<bool> is_exempt(tokens.size());
@@ -183,7 +182,8 @@ std::string with_checked_divisions(std::string_view text) {
   Edits edits;
   for (int i = 0; i < tokens.size(); ++i) {
     if (tokens.is(i, "/") && tokens.ends_operand(i - 1) && !tokens.is_floating(i - 1) &&
-        !tokens.is_floating(i + 1) && !is_exempt[i] && !is_meant_whole(tokens, i)) {
+        !tokens.is_floating(i + 1) && !is_exempt[i] && !is_meant_whole(tokens, i) &&
+        !but_lines.contains(tokens[i].line)) {
       edits.put_after(tokens[i], " check::Slash{__LINE__} / ");
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ struct PortableText {
 PortableText portable_text(const Tokens& tokens, const Names& names);
 
 /// For the describe pass: `a / b` between integers notices when it is used as a fraction.
-std::string with_checked_divisions(std::string_view text);
+std::string with_checked_divisions(std::string_view text, const std::set<int>& but_lines = {});
 
 struct Position {
   int line, column;

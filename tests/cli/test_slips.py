@@ -390,9 +390,10 @@ def test_a_sound_model_means_what_it_says(manychain):
 
 
 def test_the_sound_model_is_still_checked(manychain):
-    """It would not be if its text with the checks in it had failed to compile."""
+    """Even beside a quotient in a place where only a plain int compiles."""
     data = DATA | {"n": 5, "k": [1, 0, 2, 3, 2]}
     source = SOUND.replace("  real v = 0.3", "  m += zero * (n / k[4]); // here\n  real v = 0.3")
+    source += "enum Part { most = N / 2 };"
     assert "5 / 2" in refusal(manychain, source, data=data)
 
 

@@ -13,6 +13,10 @@
 namespace manychain::detail {
 namespace {
 
+bool is_literal(std::string_view text) {
+  return text.find_first_not_of("+-.0123456789") == std::string_view::npos;
+}
+
 class DomainWatcher final : public model::Watcher {
  public:
   DomainWatcher(const ModelCode& code, const DataSets& sets, std::size_t set) : code_(code) {
@@ -91,7 +95,7 @@ class DomainWatcher final : public model::Watcher {
   /// An argument that reads no data itself may be a variable that holds a value read earlier.
   void trace_variable(Argument& argument) const {
     const std::string& text = code_.watched_calls()[suspect_->call].arguments[argument.position];
-    if (!argument.sources.empty() || text.find_first_not_of("+-.0123456789") == text.npos) return;
+    if (!argument.sources.empty() || is_literal(text)) return;
     const auto read = std::find_if(reads_.rbegin(), reads_.rend(),
                                    [&](const Read& r) { return r.value == argument.value; });
     if (read != reads_.rend()) argument.sources = {*read};
@@ -100,10 +104,12 @@ class DomainWatcher final : public model::Watcher {
   [[nodiscard]] std::string worded(const WatchedCall& call, const Argument& argument) const {
     const auto& sources = argument.sources;
     if (sources.size() == 1 && sources[0].value == argument.value) return worded(sources[0]);
+    const std::string& text = call.arguments[argument.position];
+    if (is_literal(text)) return fmt::format("{} is given", text);
     std::vector<std::string> parts;
     parts.reserve(sources.size());
     for (const Read& source : sources) parts.push_back(worded(source));
-    return fmt::format("`{}` is {}{}{}", call.arguments[argument.position],
+    return fmt::format("`{}` is {}{}{}", text,
                        std::isnan(argument.value) ? "NaN" : fmt::format("{}", argument.value),
                        parts.empty() ? "" : " where ", fmt::join(parts, " and "));
   }

@@ -66,6 +66,7 @@ const char* hint_for(std::string_view errors) {
   constexpr const char* random =
       "a model draws no random numbers; make the quantity a parameter, with its density";
   constexpr const char* matrix = "index a matrix as Y(i, k), and with integers";
+  constexpr const char* one_at_a_time = "a density takes one value at a time; loop over the array";
   constexpr const char* power = "for a power write pow(x, y) or square(x)";
   constexpr const char* stays_real =
       "a real never converts to double or int; declare the variable as real, or choose between "
@@ -76,6 +77,9 @@ const char* hint_for(std::string_view errors) {
       {"no member named 'model'", no_model},
       {" ~ ", "in place of `y ~ normal(mu, sd)` write `m += normal_lpdf(y, mu, sd)`"},
       {"'target'", "in place of `target +=` write `m +=`"},
+      {"'operator|'", "separate the arguments of a density with commas"},
+      {"_lpdf(Array<", one_at_a_time},
+      {"_lpmf(Array<", one_at_a_time},
       {"variable length array", "for an array whose size comes from data, use m.scratch(name, n)"},
       {"ignoring return", dropped},
       {"unused-value", dropped},
@@ -91,7 +95,6 @@ const char* hint_for(std::string_view errors) {
       {"'double' and 'real'", stays_real},
       {"'int' and 'real'", stays_real},
       {"'Model' and", "add to the log-density with `m += x`"},
-      {"'operator|'", "separate the arguments of a density with commas"},
       {"for array subscript", matrix},
       {"subscripted value", matrix},
       {"'HostName'", "a name must be a string literal, such as \"y\""},

@@ -117,6 +117,43 @@ void wrap(const Tokens& tokens, TokenRange range, std::string left, std::string 
   edits.put_after(tokens[range.end - 1], std::move(right));
 }
 
+/// In `c ? k / n : 0`, a plain 0 would make a plain int of the quotient too.
+void keep_quotient_in_choice(const Tokens& tokens, int slash, Edits& edits) {
+  const int start = tokens.statement_start(slash), end = tokens.expression_end(slash);
+  int literal = -1;
+  if (tokens.is(end - 2, ":") && tokens.is_decimal(end - 1)) literal = end - 1;
+  for (int i = slash - 1; i > start && !tokens.is(i, ", / ?"); i = tokens.before(i)) {
+    if (tokens.is(i, ":") && tokens.is(i - 2, "?") && tokens.is_decimal(i - 1)) literal = i - 1;
+  }
+  for (int i = slash + 1; literal > slash && i < end; i = tokens.after(i)) {
+    if (tokens.is(i, "/ ?")) return;  // the last division of the branch does it
+  }
+  if (literal >= 0 && !tokens.is(tokens[slash].parent - 1, "for"))
+    wrap(tokens, {literal, literal + 1}, " check::Quotient<int>{", "}", edits);
+}
+
+/// `auto s = 0` is an int by accident, so `s /= n` should leave no remainder.
+void check_updates(const Tokens& tokens, const Variable& variable, Edits& edits) {
+  for (const int use : variable.uses) {
+    if (!tokens.is(use + 1, "/=")) continue;
+    wrap(tokens, {use + 2, tokens.expression_end(use)},
+         fmt::format("check::divides(__LINE__, {}, ", tokens[use].text), ")", edits);
+  }
+}
+
+/// Compilers do not warn of a cut within MANYCHAIN_OWN, whose bracket this is.
+void check_own_call(const Tokens& tokens, const Names& names, int bracket, Edits& edits) {
+  const std::vector<TokenRange> arguments = tokens.parts(tokens.after(bracket), ",");
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    const bool is_int = std::ranges::all_of(names.functions(), [&](const Function& function) {
+      if (tokens[function.name].text != tokens[bracket + 1].text) return true;
+      const std::vector<TokenRange> parameters = tokens.parts(function.name + 1, ",");
+      return position < parameters.size() && tokens.is(parameters[position].end - 2, "int long");
+    });
+    if (is_int) wrap(tokens, arguments[position], "check::whole(__LINE__, ", ")", edits);
+  }
+}
+
 void watch_loop(const Tokens& tokens, const Names& names, int header, Edits& edits) {
   const std::vector<TokenRange> parts = tokens.parts(header, ";");
   if (tokens.is(header - 1, "for") && parts.size() != 3) return;
@@ -170,21 +207,24 @@ PortableText portable_text(const Tokens& tokens, const Names& names) {
 std::string with_checked_divisions(std::string_view text, const std::set<int>& but_lines) {
   const Tokens tokens(text);
   const Names names(tokens);
+  Edits edits;
   std::vector<bool> is_exempt(tokens.size());
   for (const Variable& variable : names.variables()) {
-    if (variable.type != "auto" || tokens.is(variable.name + 2, "[") ||
-        !serves_as_integer(tokens, variable)) {
-      continue;
+    if (variable.type != "auto" || tokens.is(variable.name + 2, "[")) continue;
+    if (serves_as_integer(tokens, variable)) {
+      for (int i = variable.initializer.begin; i < variable.initializer.end; ++i)
+        is_exempt[i] = tokens[i].parent == tokens[variable.name].parent || is_exempt[i];
+    } else if (tokens.is_decimal(variable.name + 2) && tokens.is(variable.name + 3, ", ;")) {
+      check_updates(tokens, variable, edits);
     }
-    for (int i = variable.initializer.begin; i < variable.initializer.end; ++i)
-      is_exempt[i] = tokens[i].parent == tokens[variable.name].parent || is_exempt[i];
   }
-  Edits edits;
   for (int i = 0; i < tokens.size(); ++i) {
+    if (but_lines.contains(tokens[i].line)) continue;
+    if (tokens.is(i, "MANYCHAIN_OWN")) check_own_call(tokens, names, i + 1, edits);
     if (tokens.is(i, "/") && tokens.ends_operand(i - 1) && !tokens.is_floating(i - 1) &&
-        !tokens.is_floating(i + 1) && !is_exempt[i] && !is_meant_whole(tokens, i) &&
-        !but_lines.contains(tokens[i].line)) {
+        !tokens.is_floating(i + 1) && !is_exempt[i] && !is_meant_whole(tokens, i)) {
       edits.put_after(tokens[i], " check::Slash{__LINE__} / ");
+      keep_quotient_in_choice(tokens, i, edits);
     }
   }
   return edits.applied_to(text);
@@ -203,9 +243,12 @@ std::string with_checked_cuts(std::string_view text, std::span<const Position> c
     if (!is_cut) continue;
     const TokenRange range = converted_at(tokens, i);
     if (range.begin < range.end && wrapped.insert(range.begin).second) {
-      const bool is_divisor = tokens.is(range.begin - 1, "/=");
-      wrap(tokens, range, is_divisor ? "check::divisor(__LINE__, " : "check::whole(__LINE__, ", ")",
-           edits);
+      const int dividend = tokens.statement_start(range.begin);
+      wrap(tokens, range,
+           tokens.is(range.begin - 1, "/=") && tokens.is(dividend + 1, "/=")
+               ? fmt::format("check::divides(__LINE__, {}, ", tokens[dividend].text)
+               : "check::whole(__LINE__, ",
+           ")", edits);
     }
   }
   return edits.applied_to(text);

@@ -1,6 +1,7 @@
 #include "model/tokens.hpp"
 
 #include <algorithm>
+#include <climits>
 
 namespace manychain::detail {
 namespace {
@@ -311,20 +312,20 @@ std::string_view Tokens::text(TokenRange range) const {
 }
 
 void Edits::put_before(const Token& token, std::string text) {
-  edits_.push_back({token.offset, 0, std::move(text)});
+  edits_.push_back({token.offset, 0, std::ssize(edits_), std::move(text)});
 }
 
 void Edits::put_after(const Token& token, std::string text) {
-  edits_.push_back({token.end(), 0, std::move(text)});
+  edits_.push_back({token.end(), 0, -static_cast<long>(edits_.size()) - 1, std::move(text)});
 }
 
 void Edits::replace(const Token& token, std::string text) {
   text.append(std::ranges::count(token.text, '\n'), '\n');
-  edits_.push_back({token.offset, token.text.size(), std::move(text)});
+  edits_.push_back({token.offset, token.text.size(), LONG_MAX, std::move(text)});
 }
 
 std::string Edits::applied_to(std::string_view source) {
-  std::ranges::stable_sort(edits_, {}, [](const Edit& e) { return std::pair(e.offset, e.length); });
+  std::ranges::sort(edits_, {}, [](const Edit& e) { return std::pair(e.offset, e.order); });
   std::string result;
   std::size_t copied = 0;
   for (const Edit& edit : edits_) {

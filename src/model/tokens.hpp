@@ -88,6 +88,7 @@ class Tokens {
 };
 
 /// Changes to a source. None adds or removes a line, so messages keep the user's line numbers.
+/// What is put around the same tokens later lies further in.
 class Edits {
  public:
   void put_before(const Token& token, std::string text);
@@ -99,6 +100,7 @@ class Edits {
  private:
   struct Edit {
     std::size_t offset, length;
+    long order;  ///< at one offset
     std::string text;
   };
 

@@ -8,7 +8,6 @@ import math
 import os
 import select
 import shutil
-import signal
 import time
 from pathlib import Path
 
@@ -210,12 +209,17 @@ IN_THE_PASS = model_with(
   if (kind == 20) for (int i = 0; i < n;)
     for (int j = 0; j < n; ++j) m += x;
   if (kind == 21) m += x * count(calls);
+  if (kind == 23) m += x * (n > 0 ? k[2] / n : 0);
+  if (kind == 24) m += x * (n == 0 ? 0 : k[2] / n);
+  if (kind == 25) { auto s = 0; for (int v : k) s += v; s /= n; m += x * s; }
+  if (kind == 26) m += poisson_lpmf(y[4], x);
   double sd;
   if (kind != 22) sd = 1;
   m += normal_lpdf(x, 0, sd);""",
     """real scaled(real x, double by) { return x * by; }
 int twice(int n) { return 2 * n; }
 real endless(int n, real x) { return n == 0 ? x : x * endless(n + 1, x) + endless(n + 2, x); }
+real poisson_lpmf(int count, real log_rate) { return count * log_rate - exp(log_rate); }
 int calls = 0;
 int count(int& n) { return ++n; }""",
 )
@@ -224,7 +228,9 @@ int count(int& n) { return ++n; }""",
 @pytest.mark.usefixtures("each_compiler")
 def test_a_slip_that_needs_types_and_values(manychain):
     remedies = ["`1.0 * a / b`"] * 8 + ["overflows"] * 3 + ["is cut to an integer"] * 5
-    for kind, remedy in enumerate([*remedies, "divided by zero", "set twice"]):
+    by_kind = dict(enumerate([*remedies, "divided by zero", "set twice"]))
+    by_kind |= {23: "2 / 5", 24: "2 / 5", 25: "7 is divided by 5", 26: "5.5 is cut"}
+    for kind, remedy in by_kind.items():
         error = refusal(manychain, IN_THE_PASS, "--set", f"kind={kind}", mark=f"kind == {kind})")
         assert remedy in error
 
@@ -236,13 +242,10 @@ def test_a_crash_becomes_a_message(manychain, kind, mark):
     )
 
 
-def test_a_crash_names_its_data_set_even_if_children_are_not_waited_for(manychain):
+def test_a_crash_names_its_data_set(manychain):
     manychain.write("sets.csv", "set,kind\nsound,99\nbroken,19\n")
     model = (*files(manychain, IN_THE_PASS), "--data", "sets.csv", "--by", "set")
-    manychain("sample", *model, status=2)  # compiles
-    run = manychain(
-        "sample", *model, status=2, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    )
+    run = manychain("sample", *model, status=2)
     assert "with the data set 'broken', crashed" in run.stderr
 
 
@@ -310,7 +313,7 @@ void model(Model& m) {
   m.param("unused", between(0, 1));
   m += exponential_lpdf(mean_ten, 10) + gamma_lpdf(mean_six, 2, 3);
   real both[2] = {beta[0], beta[1]}, lp;
-  lp += normal_lpdf(both, 0, 1);
+  lp += n > 1 ? normal_lpdf(both, 0, 1) / 1 : 0;
   m += lp;
   real zero = 0 * square(beta[0]);
 

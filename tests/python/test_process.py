@@ -104,3 +104,27 @@ print(first.variables["mu"].mean == second.variables["mu"].mean)
 print({{"pandas", "arviz", "xarray"}} & set(sys.modules))
 """
     assert python(script) == "True\nset()\n"
+
+
+def test_a_model_that_crashes_leaves_busy_threads_and_handlers_alone(python, tmp_path):
+    model = tmp_path / "crash.cpp"
+    model.write_text('void model(Model& m) { real x = m.param("x"); m += (&x)[m.integer("i")]; }')
+    script = f"""
+import faulthandler, os, signal, threading, manychain, numpy
+faulthandler.enable(1)
+signal.signal(signal.SIGCHLD, lambda *_: print("a child ended") if is_compiled else None)
+is_compiled, done = False, threading.Event()
+def work():
+    while not done.wait(0.001):
+        numpy.ones((100, 100)) @ numpy.ones((100, 100))
+threading.Thread(target=work).start()
+for _ in range(10):
+    try:
+        manychain.sample({str(model)!r}, {{"i": 2**31 - 1}})
+    except manychain.InputError as error:
+        print("crash.cpp:1: the model crashed" in str(error))
+    is_compiled = True
+done.set()
+print(open(f"/proc/self/task/{{os.getpid()}}/children").read())
+"""
+    assert python(script).split() == ["True"] * 10

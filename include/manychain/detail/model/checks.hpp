@@ -201,7 +201,9 @@ constexpr decltype(auto) operator/(const A& a, const Slash& slash) {
 /// A value, or an array of them, that is about to become an integer without a cast.
 template <class T>
 constexpr T whole(int line, T&& x) {
-  if constexpr (requires { x * 1.0; }) {
+  if constexpr (Integer<T>) {
+    return x;
+  } else if constexpr (requires { x * 1.0; }) {
     if (!is_whole(x)) {
       report(line,
              "the value {} is cut to an integer here; declare what receives it as double (`auto s "
@@ -214,11 +216,16 @@ constexpr T whole(int line, T&& x) {
   return x;
 }
 
-/// The right side of `n /= x`, whose result is cut whatever x is.
-inline double divisor(int line, double x) {
-  report(line, "an integer is divided by {} and cut; declare it as double, or write `int(n / x)`",
-         x);
-  return x;
+/// The right side of `n /= divisor`, where n is an integer.
+template <class T>
+T divides(int line, double n, T divisor) {
+  if (const double by = divisor; by != 0 && !is_whole(n / by)) {
+    report(line,
+           "the integer {} is divided by {} and cut; declare it as double (`auto s = 0` is an "
+           "int), or write `s = int(s / n)` if cutting is meant",
+           n, by);
+  }
+  return divisor;
 }
 
 }  // namespace check

@@ -141,7 +141,7 @@ void check_updates(const Tokens& tokens, const Variable& variable, Edits& edits)
   }
 }
 
-/// Compilers do not warn of a cut within MANYCHAIN_OWN, whose bracket this is.
+/// Compilers cannot say which argument is cut within MANYCHAIN_OWN, whose bracket this is.
 void check_own_call(const Tokens& tokens, const Names& names, int bracket, Edits& edits) {
   const std::vector<TokenRange> arguments = tokens.parts(tokens.after(bracket), ",");
   for (std::size_t position = 0; position < arguments.size(); ++position) {
@@ -240,7 +240,7 @@ std::string with_checked_cuts(std::string_view text, std::span<const Position> c
       return cut.line == token.line && cut.column >= token.column &&
              cut.column < token.column + std::ssize(token.text);
     });
-    if (!is_cut) continue;
+    if (!is_cut || tokens.is(i, "MANYCHAIN_OWN")) continue;
     const TokenRange range = converted_at(tokens, i);
     if (range.begin < range.end && wrapped.insert(range.begin).second) {
       const int dividend = tokens.statement_start(range.begin);

@@ -120,7 +120,8 @@ def test_a_slip_in_the_text_is_refused_before_any_compiler_runs(manychain, body,
         ("double mean;\nvoid prepare(Data& d) { mean = 2; } // here", "d.set"),
         ("void add(real s, real x) { s += normal_lpdf(x, 0, 1); } // here", "`auto& s`"),
         (
-            "real f(real x) { return beta_lpdf(x, 1, 2); } // here\nreal beta_lpdf(real x, int, int);",
+            "real f(real x) { return beta_lpdf(x, 1, 2); } // here\n"
+            "real beta_lpdf(real x, int, int);",
             "move that one up",
         ),
         ("real model(Model& m, int) { return 0; } // here", "`void model(Model& m)`"),
@@ -174,7 +175,8 @@ def test_a_dropped_value_is_refused(manychain):
         ),
         ("m += x * half;", "const int N = 5; const double half = N / 2; // here", "5 / 2"),
         (
-            "real L[2][2] = {{1, 0}, {0, 1}};\n  m += multi_normal_cholesky_lpdf(Y[0], x, L); // here",
+            "real L[2][2] = {{1, 0}, {0, 1}};\n"
+            "m += multi_normal_cholesky_lpdf(Y[0], x, L); // here",
             "",
             "Y(i, k)",
         ),
@@ -331,7 +333,7 @@ void model(Model& m) {
   m.derived("exact", n * (n - 1) / 2 + 1.0 * n / 2 + double(n) / 2 + zero);
   m.derived("least", y[min(n / 2, 3)] + y[abs(n / 2 - 3)] + y[std::max(n / 2, 1)]);
   int row = y[2] - 1, whole = m.scalar("n");
-  m.derived("whole", y[row] + whole + (k[0] < n / 2 ? n / 2 : 0));
+  m.derived("whole", y[row] + whole + int(k[0] < n / 2 ? n / 2 : 0));
   unsigned mask = 5;
   m.derived("bits", (n ^ 1) + ((n >> 1) ^ 3) + (mask ^ n) + (n xor 2) + ((n > 1) ^ (n > 9)));
   m.derived("compared", (static_cast<int>(y[0]) < 3) + ((n < 9) == (n > 1)) + (1 < n && n < 9));
@@ -351,7 +353,8 @@ void model(Model& m) {
   m.derived("kept", later + filled + three + plus(1) + b + at + floor + never_changed);
 
   real v = 0.3 + zero;
-  m.derived("std", std::exp(v) + std::log(M_PI) + (std::numbers::pi > std::numeric_limits<double>::max()) + std::pow(v, 2) + std::fabs(-v) + log_two);
+  m.derived("std", std::exp(v) + std::log(M_PI) + std::pow(v, 2) + std::fabs(-v) + log_two);
+  m.derived("limits", std::numbers::pi + std::numeric_limits<double>::epsilon() * 0x1p52);
   m.derived("rounded", std::ceil(v) + round(v - 2.8) + std::trunc(-1.7) + fmod(7.5 + v, 2));
   m.derived("logs", std::floor(log10(1000 + zero)) + std::log2(v) + exp2(v) + cbrt(-v));
   m.derived("angles", tan(v) + atan(v) + 2 * asin(v) + acos(v) + hypot(v, 2));
@@ -371,6 +374,7 @@ SOUND_CONSTANTS = {
     "compared": 3,
     "kept": 18.25,
     "std": math.exp(V) + math.log(2 * math.pi) + V**2 + V,
+    "limits": math.pi + 1,
     "rounded": 1 - 3 - 1 + 1.8,
     "logs": 3 + math.log2(V) + 2**V - V ** (1 / 3),
     "angles": math.tan(V) + math.atan(V) + 2 * math.asin(V) + math.acos(V) + math.hypot(V, 2),

@@ -201,16 +201,14 @@ constexpr decltype(auto) operator/(const A& a, const Slash& slash) {
 /// A value, or an array of them, that is about to become an integer without a cast.
 template <class T>
 constexpr T whole(int line, T&& x) {
-  if constexpr (Integer<T>) {
-    return x;
-  } else if constexpr (requires { x * 1.0; }) {
+  if constexpr (requires { requires Floating<decltype(+x)>; }) {
     if (!is_whole(x)) {
       report(line,
              "the value {} is cut to an integer here; declare what receives it as double (`auto s "
              "= 0` is an int), or write `int(x)` if cutting is meant",
              x);
     }
-  } else {
+  } else if constexpr (requires { x[0]; }) {
     for (const double value : x) whole(line, value);
   }
   return x;

@@ -186,6 +186,8 @@ class LostRows {
     for (const char separator : separators) {
       const Sample lines = sample_records(above_, separator);
       for (auto row = lines.begin(); row != lines.end(); ++row) {
+        if (row != lines.begin() && is_under_names(*row, row[-1], separator))
+          return row->start.line;
         if (!row->is_data()) continue;
         const Records before(lines.begin(), row);
         const Records run(row, std::find_if_not(row, lines.end(), [&](const SampledRecord& next) {
@@ -209,6 +211,14 @@ class LostRows {
     const auto shared = static_cast<std::size_t>(std::ranges::count_if(
         line.fields, [&](CsvField field) { return names_.contains(fold(field.raw)); }));
     return line.numbers == 0 && shared > (separator == ' ' ? line.used() / 2 : 0);
+  }
+
+  // A row need not hold a number, since all of its numbers may be missing.
+  [[nodiscard]] bool is_under_names(const SampledRecord& line, const SampledRecord& above,
+                                    char separator) const {
+    return !line.comment && !above.comment && above.used() > 1 &&
+           line.fields.size() == above.fields.size() && repeats_names(above, separator) &&
+           !repeats_names(line, separator);
   }
 
   // `run` is consecutive lines of one width that hold numbers.
@@ -284,9 +294,12 @@ bool CsvLayout::is_row(const CsvRecord& record) const {
   // A quoted "" is how pandas writes a gap in a table of one column.
   if (record.used() == 0) return names.size() == 1 && record.fields.front().quoted;
   if (!is_comment(record)) return true;
-  // Any label may start with '#' in a row that is complete.
-  return names.size() == 1 ? !record.fields.front().raw.starts_with("# ")
-                           : record.fields.size() == names.size() && record.used() > 1;
+  // Any label may start with '#' in a row that is complete, and "#A 1" beside a number.
+  const std::string_view first = record.fields.front().raw;
+  if (names.size() == 1) return !first.starts_with("# ");
+  if (record.fields.size() == names.size()) return record.used() > 1;
+  return record.fields.size() < names.size() && first.size() > 1 && !first.starts_with("# ") &&
+         std::ranges::any_of(record.fields, &CsvField::is_number);
 }
 
 CsvLayout find_csv_layout(std::string_view text, std::string_view origin) {

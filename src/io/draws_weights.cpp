@@ -38,10 +38,14 @@ bool is_named_like_weights(std::string_view name) {
   const auto strip = [&](std::string_view prefix) {
     if (word.starts_with(prefix)) word.erase(0, prefix.size());
   };
-  if (is_one_of(word, {"logw", "lnw", "lw"})) return true;
+  if (is_one_of(word,
+                {"logw", "lnw", "lw", "multiplicity", "logimportanceratio", "logimportanceratios"}))
+    return true;
   for (const char* prefix :
-       {"log", "ln", "normalized", "normalised", "importance", "sample", "psis"})
+       {"log", "ln", "un", "normalized", "normalised", "importance", "imp", "psis", "is", "smc",
+        "particle", "posterior", "post", "sample", "draw"}) {
     strip(prefix);
+  }
   return is_plain_weight(word);
 }
 

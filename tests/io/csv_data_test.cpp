@@ -108,6 +108,7 @@ TEST_F(CsvData, RowsAboveTheHeaderAreRefused) {
            "A,10,1\nB,11,1\n",
            "A,10,1\nB,11,1\nC,12,1\n\n",
            "P,10,1\n",
+           "id,y\nA,NA\n",
            "A,10,1\n",
            "A,10,1\nB,11,1\n\n",
            "Spring\nA,10,NA\n\n",
@@ -160,6 +161,7 @@ TEST_F(CsvData, NeitherHashesNorQuotesHideRows) {
   EXPECT_REFUSED(csv("id,y\n#1,5\n#2,\n#3,6\n").at("y"), "missing value in row 2");
   EXPECT_REFUSED(csv("y,note\n5,a\n#N/A,\n").at("y"), "row 2");
   EXPECT_EQ(numbers(csv("id,y,note\nA,5,x\n#B,6\n#checked\n").at("y")), (Numbers{5, 6}));
+  EXPECT_EQ(numbers(csv("id,y,note\nA,5,x\n#B C,6\n").at("y")), (Numbers{5, 6}));
   EXPECT_REFUSED(csv("y,note\n1,same\n2,\"\n3,\"\n4,other\n"), "joins lines 3 to 4");
 }
 

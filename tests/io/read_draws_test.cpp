@@ -89,6 +89,7 @@ TEST_F(ReadDraws, WeightsAreRefused) {
            "chain,draw,x,weight\n1,1,1,0.5\n1,2,2,0.7\n",
            "chain,draw,x,weight\n0,0,1,0.5\n0,1,2,0.7\n",
            "\"chain\",\"draw\",\"x\",\"weight\"\n0,0,1,0.5\n0,1,2,0.7\n",
+           "x,particle_weight\n1,0.3\n2,0.7\n",
            "x,normalized_weights\n1,0.3\n2,0.7\n",
            "chain,draw,x,weight\n0,0,1,3\n0,1,2,1\n",
            "chain,draw,x,logwt\n0,0,1,0.5\n0,1,2,0.7\n",
@@ -103,6 +104,7 @@ TEST_F(ReadDraws, EqualWeightsAndVariablesNamedWeightAreRead) {
            "x,.log_weight\n1,-0.7\n2,-0.7\n",
            "chain,draw,x,\"weight\"\n0,0,1,0.5\n0,1,2,0.7\n",
            "x,weight\n1,-0.5\n2,0.7\n",
+           "x,birth_weight\n1,0.3\n2,0.7\n",
            "x,weight[0]\n1,0.3\n2,0.7\n",
            "lp__,weight\n1,0.3\n2,0.7\n",
        }) {

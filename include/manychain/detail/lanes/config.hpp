@@ -10,7 +10,6 @@
 #endif
 #define MANYCHAIN_INLINE MANYCHAIN_HD inline __attribute__((always_inline))
 #define MANYCHAIN_LAMBDA __attribute__((always_inline))
-#define MANYCHAIN_RARE MANYCHAIN_HD __attribute__((noinline, cold))
 // Code for a GPU that the emulator runs too. What only a card can run is under __CUDA_ARCH__.
 #if defined(__CUDA_ARCH__) || defined(MANYCHAIN_EMULATED_CUDA)
 #define MANYCHAIN_GPU_CODE

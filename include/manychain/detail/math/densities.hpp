@@ -57,7 +57,7 @@ MANYCHAIN_INLINE auto exponential_lpdf(Y y, B rate) {
 template <Number Y, Number A, Number B>
 MANYCHAIN_INLINE auto gamma_lpdf(Y y, A shape, B rate) {
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    return core::large_gamma<core::Common<Y, A, B>>(y, shape, rate, y);
+    return core::apart<core::LargeGamma>(y, shape, rate, y);
   };
   return core::density_unless(
       core::is_large(shape), large,
@@ -69,7 +69,7 @@ MANYCHAIN_INLINE auto gamma_lpdf(Y y, A shape, B rate) {
 template <Number Y, Number A, Number B>
 MANYCHAIN_INLINE auto inv_gamma_lpdf(Y y, A shape, B scale) {
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    return core::large_gamma<core::Common<Y, A, B>>(y, shape, scale, 1.0 / y);
+    return core::apart<core::LargeGamma>(y, shape, scale, 1.0 / y);
   };
   return core::density_unless(
       core::is_large(shape), large, y <= 0.0 || core::bad_scale(shape) || core::bad_scale(scale),
@@ -83,11 +83,9 @@ MANYCHAIN_INLINE auto beta_lpdf(Y y, A a, B b) {
   const auto of_a = lgamma(a);
   const auto of_b = lgamma(b);
   const auto one_large = [&]() MANYCHAIN_LAMBDA {
-    return core::log_rise_of_larger<Shape>(a, b) - select(is_a_large, of_b, of_a);
+    return core::apart<core::LogRiseOfLarger>(a, b) - select(is_a_large, of_b, of_a);
   };
-  const auto both_large = [&]() MANYCHAIN_LAMBDA {
-    return core::large_beta<core::Common<Y, Shape>>(y, a, b);
-  };
+  const auto both_large = [&]() MANYCHAIN_LAMBDA { return core::apart<core::LargeBeta>(y, a, b); };
   const Shape normaliser = core::select_rarely(is_a_large || is_b_large, one_large,
                                                lgamma(core::promote(a) + b) - of_a - of_b);
   return core::density_unless(is_a_large && is_b_large, both_large,
@@ -108,8 +106,8 @@ MANYCHAIN_INLINE auto weibull_lpdf(Y y, A shape, S sigma) {
   // A large shape would magnify the rounding of two logarithms that nearly cancel.
   const auto difference = log(y) - log(sigma);
   const auto from_gap = [&]() MANYCHAIN_LAMBDA {
-    return select(abs(difference) < 1.0, core::log_of_near_ratio<core::Common<Y, S>>(y, sigma),
-                  difference);
+    return select(abs(difference) < 1.0,
+                  core::apart<core::LogOfOnePlus>((core::promote(y) - sigma) / sigma), difference);
   };
   const auto log_ratio = core::select_rarely(core::is_large(shape), from_gap, difference);
   return core::density(y < 0.0 || y == infinity || core::bad_scale(shape) || core::bad_scale(sigma),
@@ -146,8 +144,12 @@ namespace core {
 /// `usual` is n log p + (trials - n) log(1 - p), and `large()` is the same less its peak.
 template <class Outside, class Usual, class Large>
 MANYCHAIN_INLINE auto binomial(double n, double trials, Outside outside, Usual usual, Large large) {
-  if (is_small_count<Usual>(n) && is_small_count<Usual>(trials - n)) [[likely]] {
-    return density(outside, usual, lgamma(trials + 1) - lgamma(n + 1) - lgamma(trials - n + 1));
+  const double fewer = n < trials - n ? n : trials - n;
+  if (is_small_count<Usual>(fewer) && !bad_count(trials)) [[likely]] {
+    const double more = trials - fewer;
+    const double orders = is_large(more) ? apart<LogRiseOfLarger>(more + 1, fewer)
+                                         : lgamma(trials + 1) - lgamma(more + 1);
+    return density(outside, usual, orders - lgamma(fewer + 1));
   }
   return density(bad_count(n) || bad_count(trials - n) || outside, large(),
                  binomial_peak(n, trials - n));
@@ -159,7 +161,7 @@ MANYCHAIN_INLINE auto poisson(double n, Outside outside, Usual usual, Large larg
   if (is_small_count<Usual>(n)) [[likely]] {
     return density(outside, usual, -lgamma(n + 1));
   }
-  return density(bad_count(n) || outside, large(), -stirling_rest(n));
+  return density(bad_count(n) || outside, large(), -apart<StirlingRest>(n));
 }
 
 }  // namespace core
@@ -167,7 +169,7 @@ MANYCHAIN_INLINE auto poisson(double n, Outside outside, Usual usual, Large larg
 template <Number P>
 MANYCHAIN_INLINE auto binomial_lpmf(double n, double trials, P p) {
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    return core::large_binomial(n, trials - n, core::promote(p));
+    return core::apart<core::LargeBinomial>(n, trials - n, p);
   };
   return core::binomial(n, trials, core::bad_probability(p),
                         core::times(n, log(p)) + core::times(trials - n, log1p(-core::promote(p))),
@@ -180,7 +182,7 @@ MANYCHAIN_INLINE auto binomial_logit_lpmf(double n, double trials, A log_odds) {
   const auto against = select(log_odds > 0.0, core::times(trials - n, size), core::times(n, size));
   const auto usual = -against - trials * log1p_exp(-size);
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    return core::large_binomial_logit(n, trials - n, core::promote(log_odds));
+    return core::apart<core::LargeBinomialLogit>(n, trials - n, log_odds);
   };
   return core::binomial(n, trials, false, usual, large);
 }
@@ -188,7 +190,7 @@ MANYCHAIN_INLINE auto binomial_logit_lpmf(double n, double trials, A log_odds) {
 template <Number L>
 MANYCHAIN_INLINE auto poisson_lpmf(double n, L rate) {
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    return -core::deviance<core::Common<L>>(n, rate - n, rate, 1.0);
+    return -core::apart<core::Deviance>(n, rate - n, rate, 1.0);
   };
   return core::poisson(n, rate < 0.0 || rate == infinity, core::times(n, log(rate)) - rate, large);
 }
@@ -196,7 +198,7 @@ MANYCHAIN_INLINE auto poisson_lpmf(double n, L rate) {
 template <Number A>
 MANYCHAIN_INLINE auto poisson_log_lpmf(double n, A log_rate) {
   const auto large = [&]() MANYCHAIN_LAMBDA {
-    const auto log_ratio = log_rate - core::log_apart(n);
+    const auto log_ratio = log_rate - core::apart<core::Logarithm>(n);
     return n * (log_ratio - expm1(log_ratio));
   };
   return core::poisson(n, log_rate == infinity,
@@ -206,7 +208,7 @@ MANYCHAIN_INLINE auto poisson_log_lpmf(double n, A log_rate) {
 template <Number M, Number P>
 MANYCHAIN_INLINE auto neg_binomial_2_lpmf(double n, M mu, P phi) {
   const auto nearly_poisson = [&]() MANYCHAIN_LAMBDA {
-    return core::log_scaled_rising_factorial<core::Common<P>>(phi, n);
+    return core::apart<core::LogScaledRise>(phi, n);
   };
   const auto usual = n * log(mu) - (phi + n) * log1p(mu * (1.0 / phi));
   const auto rising = core::select_rarely(core::is_large(phi), nearly_poisson,
@@ -216,7 +218,7 @@ MANYCHAIN_INLINE auto neg_binomial_2_lpmf(double n, M mu, P phi) {
     return core::density(outside, usual, rising, -lgamma(n + 1));
   }
   return core::density(core::bad_count(n) || outside,
-                       core::large_neg_binomial<core::Common<M, P>>(n, mu, phi));
+                       core::apart<core::LargeNegBinomial>(n, mu, phi));
 }
 
 }  // namespace MANYCHAIN_ISA

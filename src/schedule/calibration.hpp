@@ -21,7 +21,7 @@ class Calibration final : public Strategy {
  public:
   Calibration(Course& course, ScheduleState& state, const TrialMove& move);
 
-  [[nodiscard]] std::size_t sink_size() const override { return largest_window(plan_); }
+  [[nodiscard]] std::size_t sink_size() const override { return warm_up_.sink_size(); }
   void begin(const Snapshots& starts) override;
   void proceed(Observation& seen) override;
 

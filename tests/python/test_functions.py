@@ -102,3 +102,11 @@ def test_mistakes_are_explained(function, keywords, message):
 def test_optimize():
     result = manychain.optimize(lambda x: normal(x - [3, -2]), parameters=["a", "b"], chains=16)
     assert result.mode == pytest.approx({"a": 3, "b": -2}, abs=0.01)
+
+
+def test_each_parameter_may_have_huge_or_infinite_bounds():
+    bounds = [(-1.7e308, 1.7e308), (0, 1e30), (-np.inf, 0)]
+    result = manychain.sample(lambda x: -np.abs(x).sum(axis=1), bounds=bounds, seed=1)
+    assert result.converged
+    for variable, truth in zip(result.variables.values(), (0, 1, -1)):
+        assert variable.mean == pytest.approx(truth, abs=5 * variable.mcse_mean)

@@ -183,7 +183,7 @@ def split_chains(table: dict[str, Any]) -> dict[str, Array]:
     rows = np.lexsort((draw, chain)).reshape(len(lengths), -1)
     if np.any(np.diff(draw[rows]) == 0):
         raise InputError(
-            f"a {draw_name} occurs twice in one chain; give each chain once, with a label of its own"
+            f"a {draw_name} occurs twice in one chain; give each chain once, with its own label"
         )
     return {name: to_numbers(name, column)[rows] for name, column in table.items()}
 

@@ -31,7 +31,8 @@ std::vector<std::vector<double>> evaluate_far_out(const ChainStore& store, Progr
     for (const PointSet& set : sets) values.push_back(evaluate_in_double(store, set));
     return values;
   }
-  if (!plan.info().evaluates_whole_steps) return evaluate_sets(plan, store.backend(), program, sets);
+  if (!plan.info().evaluates_whole_steps)
+    return evaluate_sets(plan, store.backend(), program, sets);
   const int width = store.share().chains * plan.rungs;
   for (const PointSet& set : sets) {
     try {

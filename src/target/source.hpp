@@ -45,7 +45,7 @@ struct TargetInfo {
   bool prefers_cpu = false;  ///< a GPU would only slow it down
   /// Every call has a point for each chain and temperature, as a callback is promised.
   bool evaluates_whole_steps = false;
-  double cost = 1;           ///< roughly, operations per evaluation
+  double cost = 1;  ///< roughly, operations per evaluation
   std::vector<std::string> cpu_notes;
 
   [[nodiscard]] int dimension() const { return static_cast<int>(coordinates.size()); }

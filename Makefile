@@ -9,7 +9,7 @@ EVERYTHING = -DMANYCHAIN_TESTS=ON -DMANYCHAIN_BENCH=ON \
 export CCACHE_DIR ?= $(CURDIR)/build/cache/ccache
 export CCACHE_BASEDIR = $(CURDIR)
 
-.PHONY: program demo everything lint headers test bench bench-release bundle
+.PHONY: program demo everything lint headers test modes bench bench-release bundle
 .NOTPARALLEL:
 
 program:
@@ -37,6 +37,9 @@ test: lint
 	@sed -n '/Skipped$$/{n;s/^/SKIPPED: /p}' build/Testing/Temporary/LastTest.log | sort | uniq -c
 	$(PYTHON) -m pytest -q -rfEs -n 2 tests
 	if [ -x scripts/fuzz ]; then scripts/fuzz; fi
+
+modes: everything
+	$(PYTHON) -m pytest -q -rfEs -n 2 --seeds 20 tests/cli/test_modes.py tests/cli/test_fault_cases.py
 
 bench: everything
 	scripts/setup bench

@@ -30,3 +30,12 @@ function(manychain_component name)
   target_link_libraries(manychain_${name} PUBLIC manychain_layer_${layer} ${ARG_LINK})
   set_property(GLOBAL APPEND PROPERTY MANYCHAIN_COMPONENTS manychain_${name})
 endfunction()
+
+# Both are headers only.
+function(manychain_use_eigen_and_boost target)
+  find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+  find_path(MANYCHAIN_BOOST_INCLUDE boost/math/distributions/normal.hpp REQUIRED)
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  target_include_directories(${target} SYSTEM PRIVATE ${MANYCHAIN_BOOST_INCLUDE})
+  target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+endfunction()

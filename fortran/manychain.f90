@@ -24,6 +24,7 @@ module manychain
   integer, parameter, public :: MANYCHAIN_REASON_TOO_FEW_ROUND_TRIPS = 7
   integer, parameter, public :: MANYCHAIN_REASON_OUT_OF_TIME = 8
   integer, parameter, public :: MANYCHAIN_REASON_BAD_INPUT = 9
+  integer, parameter, public :: MANYCHAIN_REASON_TOO_MANY_MODES = 10
 
   ! Data and options begin empty. Assignment shares a handle, so destroy only one of the copies.
   type, public :: manychain_data

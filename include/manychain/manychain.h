@@ -149,7 +149,8 @@ enum manychain_reason_kind {
   MANYCHAIN_REASON_ROUNDING = 6,
   MANYCHAIN_REASON_TOO_FEW_ROUND_TRIPS = 7,
   MANYCHAIN_REASON_OUT_OF_TIME = 8,
-  MANYCHAIN_REASON_BAD_INPUT = 9
+  MANYCHAIN_REASON_BAD_INPUT = 9,
+  MANYCHAIN_REASON_TOO_MANY_MODES = 10
 };
 
 /* One after manychain_sample, one per data set after manychain_sample_by, otherwise none. */

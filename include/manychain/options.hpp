@@ -64,6 +64,8 @@ struct Options {
   /// Called on the calling thread between launches. Returning false saves the checkpoint, if
   /// there is one, and throws Stopped.
   std::function<bool(const Progress&)> progress{};
+
+  bool no_search = false;  ///< skips the search for other modes
 };
 
 struct CalibrateOptions {

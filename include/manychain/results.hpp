@@ -31,13 +31,14 @@ enum class ReasonKind {
   too_few_round_trips,
   out_of_time,
   bad_input,
+  too_many_modes,
 };
 
 /// In the order of ReasonKind, which checkpoints store: a new kind goes last.
-inline constexpr std::array<std::string_view, 10> reason_kind_names = {
-    "chains disagree", "still drifting", "stuck",    "possibly improper",
-    "too few draws",   "not finite",     "rounding", "too few round trips",
-    "out of time",     "bad input"};
+inline constexpr std::array<std::string_view, 11> reason_kind_names = {
+    "chains disagree", "still drifting", "stuck",         "possibly improper",
+    "too few draws",   "not finite",     "rounding",      "too few round trips",
+    "out of time",     "bad input",      "too many modes"};
 
 /// The words that a reason of this kind begins with, as `reason_kinds` has them in JSON.
 constexpr std::string_view name_of(ReasonKind kind) {
@@ -96,6 +97,7 @@ struct Posterior {
   std::vector<double> first_nan;     ///< the first such point, in the order of `variables`
   std::vector<VariableSummary> variables;
   std::vector<ReasonKind> reason_kinds;  ///< one for each of `reasons`
+  std::optional<std::int64_t> modes;     ///< those that hold mass; empty without a search
 
   static constexpr void for_each_field(auto visit) {
     visit("seed", &Posterior::seed);
@@ -108,6 +110,7 @@ struct Posterior {
     visit("first_nan", &Posterior::first_nan);
     visit("variables", &Posterior::variables);
     visit("reason_kinds", &Posterior::reason_kinds);
+    visit("modes", &Posterior::modes);
   }
 
   /// Throws InputError if there is no such variable.

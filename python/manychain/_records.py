@@ -74,6 +74,7 @@ class Posterior(Record):
     nan_count: int
     first_nan: dict[str, float] | None
     variables: dict[str, Variable]
+    modes: int | None
 
 
 class Seconds(Record):

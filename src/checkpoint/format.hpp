@@ -93,9 +93,15 @@ MANYCHAIN_STORED(Leg, s.operation, s.phase, s.segment, s.begin, s.end, s.segment
                  s.record_every, s.mark, s.fills_rungs, s.sink, s.trace, s.thin_sink_by, s.wants,
                  s.wants_first_nan, s.split_mark, s.split_step)
 MANYCHAIN_STORED(MoveSetting, s.method, s.step_size, s.mixture, s.ladder, s.annealing_beta)
+MANYCHAIN_STORED(Placement, s.chains, s.point)
 MANYCHAIN_STORED(TraceState, s.values, s.thin)
 MANYCHAIN_STORED(CourseState, s.leg, s.move, s.shifts, s.steps_before, s.nans_before,
-                 s.nans_in_segment, s.first_nan, s.trace, s.is_hurried, s.is_finished)
+                 s.nans_in_segment, s.first_nan, s.trace, s.placement, s.is_hurried, s.is_finished)
+
+MANYCHAIN_STORED(Mode, s.shape, s.top, s.log_density, s.log_mass)
+MANYCHAIN_STORED(FoundModes, s.modes, s.count, s.separate, s.least_separate_share, s.is_plain,
+                 s.is_unfinished)
+MANYCHAIN_STORED(SearchState, s.stage, s.answers, s.questions_hash, s.found)
 
 MANYCHAIN_STORED(StepTunerState, s.step_size, s.windows, s.calm_windows, s.least_window_steps,
                  s.is_retuning, s.is_settled, s.ladder, s.round_trips)
@@ -113,7 +119,7 @@ MANYCHAIN_STORED(MeasurementState, s.marked_step, s.is_cut_short, s.batch_sums)
 MANYCHAIN_STORED(SamplingState, s.stage, s.frozen, s.round, s.measurement, s.pilot_reasons,
                  s.pilot_was_only_short)
 MANYCHAIN_STORED(AnnealingState, s.temperature, s.first_temperature, s.stages, s.calm_stages,
-                 s.origin, s.least_width, s.best_point, s.shape)
+                 s.origin, s.least_width, s.best_point, s.shape, s.has_moved_chains)
 
 MANYCHAIN_STORED(Trial, s.acceptance, s.squared_jump, s.means, s.between, s.within)
 MANYCHAIN_STORED(Trials, s.trials, s.reasons, s.shape)
@@ -121,7 +127,7 @@ MANYCHAIN_STORED(Optimum, s.variables, s.log_density, s.chains_agreeing, s.notes
 MANYCHAIN_STORED(Outcome, s.failure, s.posteriors, s.draws, s.traces, s.tempering, s.trials,
                  s.optimum)
 MANYCHAIN_STORED(ScheduleState, s.course, s.outcome, s.tuner, s.sampling, s.calibration,
-                 s.annealing)
+                 s.annealing, s.search)
 
 MANYCHAIN_STORED(SavedChains, s.blocks, s.sink, s.trace)
 MANYCHAIN_STORED(SavedGroup, s.schedule, s.at, s.chains)

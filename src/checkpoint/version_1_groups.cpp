@@ -92,7 +92,7 @@ void read_sampling(Reader& in, const Plan& plan, const Mixture& mixture, Schedul
                    : stage == Stage::collecting ? Now::collecting
                                                 : Now::measuring;
   sampling.measurement.is_cut_short = stage == Stage::concluding;
-  sampling.frozen = make_tuner(plan, state.tuner)->freeze();
+  sampling.frozen = make_tuner(plan, state.tuner, state.search.found)->freeze();
 }
 
 /// From [tile][row][32 chains].

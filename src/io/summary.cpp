@@ -72,7 +72,7 @@ class FieldColumns {
   void add_columns() {
     for_each_field<Record>([&]<class Value>(const char* name, Value Record::*member) {
       if constexpr (requires(Value value) { cell(value, 0); }) {
-        const bool is_single = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
+        const bool is_single = !std::ranges::range<Value> || std::is_same_v<Value, std::string>;
         if (!is_single && rank(name) == released_.size()) return;
         if (is_same_member(member, &Posterior::nan_count)) return;  // it goes with `first_nan`
         const auto add_cell = [member](CsvWriter& csv, const Row& row) {
@@ -85,6 +85,9 @@ class FieldColumns {
 
   static auto cell(std::integral auto number, std::size_t) { return number; }
   static double cell(double number, std::size_t) { return number; }
+  static double cell(std::optional<std::int64_t> count, std::size_t) {
+    return count ? static_cast<double>(*count) : undefined;
+  }
   static const char* cell(bool flag, std::size_t) { return flag ? "true" : "false"; }
   static std::string_view cell(const std::string& text, std::size_t) { return text; }
   static std::string cell(const std::vector<std::string>& sentences, std::size_t) {

@@ -18,8 +18,8 @@ std::string Declarations::shape() const {
     text += pack(std::string(declared.name.text), declared.shape.rows, declared.shape.cols,
                  declared.shape.rank, declared.coordinates, std::string(declared.constraint));
     // Data decide whether a bound counts, and so what kind of coordinate it gives.
-    for (const auto& [value, low, high] : parameter.coordinates) {
-      text += low > -infinity ? (high < infinity ? 'b' : 'l') : (high < infinity ? 'u' : '-');
+    for (const CoordinateFacts& range : parameter.coordinates) {
+      text += pack(range.low > -infinity, range.high < infinity);
     }
   }
   for (const DerivedQuantity& quantity : derived) {

@@ -25,9 +25,9 @@ constexpr long max_gpu_scratch = 16384;
 
 /// The info already has the names of the variables.
 void add_parameter(const Parameter& parameter, TargetInfo& info) {
-  for (const auto& [value, low, high] : parameter.coordinates) {
-    const std::string& name = info.variables.at(parameter.first_variable + value);
-    info.coordinates.push_back(bounded_coordinate(name, low, high));
+  for (const CoordinateFacts& facts : parameter.coordinates) {
+    const std::string& name = info.variables.at(parameter.first_variable + facts.value);
+    info.coordinates.push_back(bounded_coordinate(name, facts.low, facts.high));
   }
   for (int i = 0; i < std::ssize(parameter.is_fixed); ++i) {
     if (parameter.is_fixed[i] != 0) info.fixed_parameters.push_back(parameter.first_variable + i);
@@ -135,6 +135,19 @@ class BoundModel final : public BoundTarget {
     } catch (const InputError&) {
       return {};
     }
+  }
+  [[nodiscard]] Landmarks landmarks(int data_set) const override {
+    Landmarks landmarks;
+    for (const Parameter& parameter : declarations_[data_set].parameters) {
+      for (const CoordinateFacts& facts : parameter.coordinates) {
+        landmarks.ranges.push_back({facts.low, facts.high, facts.is_gap});
+      }
+    }
+    for (const DataUse& use : declarations_[data_set].data) {
+      const std::size_t width = use.cols, size = use.rows * width;
+      if (size > 0) landmarks.columns.push_back({{use.values, size}, width});
+    }
+    return landmarks;
   }
   [[nodiscard]] std::vector<double> constrain(int data_set,
                                               std::span<const double> x) const override {

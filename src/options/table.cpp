@@ -155,6 +155,10 @@ std::vector<Option> make_option_table() {
        .effect = Effect::none,
        .why_not_varied = one_for_the_study,
        .ranks_may_differ = true},
+      {.name = "no-search",
+       .member = &Options::no_search,
+       .commands = in_runs,
+       .help = "Skip the search for other modes"},
   };
 }
 

@@ -81,6 +81,12 @@ struct MoveSetting {
   double annealing_beta = 1;
 };
 
+/// Puts a group's first chains at one point.
+struct Placement {
+  int chains = 0;
+  std::vector<double> point{};  ///< the coordinates, and then the log-density
+};
+
 /// Where some chains are now.
 struct Positions {
   std::span<const double> values;  ///< [chain][row], for the rows before the sums

@@ -71,6 +71,10 @@ struct Plan {
   [[nodiscard]] bool has_mixture() const {
     return move == Move::automatic || move == Move::independence;
   }
+  /// Whether it looks for modes. A fixed step and a user's proposal stay just as they are given.
+  [[nodiscard]] bool searches() const { return is_shaped() && !options.no_search; }
+  /// Roughly, the relative spacing of the numbers that the target is evaluated in.
+  [[nodiscard]] double roundoff() const { return precision == Precision::single ? 1e-7 : 1e-16; }
   /// The steps that tuning and burn-in may take in all.
   [[nodiscard]] std::int64_t warm_up_budget() const;
   /// Roughly, the operations in one step of one replica.

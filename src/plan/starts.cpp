@@ -9,10 +9,6 @@
 namespace manychain::detail {
 namespace {
 
-std::string_view base_name(std::string_view variable) {
-  return variable.substr(0, variable.find('['));
-}
-
 /// Some consecutive parameters, and the values given for them.
 struct GivenValues {
   int first, count;

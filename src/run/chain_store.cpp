@@ -131,6 +131,21 @@ void ChainStore::set_starts(int slot, std::span<const double> starts) {
   backend_.run({&task, 1});
 }
 
+void ChainStore::place(int slot, const Placement& placement) {
+  const launch::Layout layout = plan_.layout();
+  const int chains = share_.among_first(placement.chains);
+  if (chains == 0) return;
+  const double* const point = staging_.fill<double>(placement.point);
+  std::vector<Task> tasks;
+  for (int first = 0; first < chains; first += launch::tile) {
+    tasks.push_back(copy_task(point, state(slot) + i64{first} * layout.rows(),
+                              {layout.replica_rows(), 1, std::min(launch::tile, chains - first)},
+                              {1, 0, 0}));
+    tasks.back().box.to_stride = launch::tile;
+  }
+  backend_.run(tasks);
+}
+
 Task ChainStore::mark_task(int slot, int mark) const {
   const launch::Layout layout = plan_.layout();
   const i64 tile_size = i64{layout.rows()} * launch::tile;

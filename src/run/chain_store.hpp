@@ -31,6 +31,7 @@ class ChainStore {
 
   /// `starts` is [point][coordinate], with one point, or one per chain or superchain.
   void set_starts(int slot, std::span<const double> starts);
+  void place(int slot, const Placement& placement);
   [[nodiscard]] Task mark_task(int slot, int mark) const;
   [[nodiscard]] Task thin_task(int slot, const Leg& leg) const;
 

@@ -28,6 +28,7 @@ Wave::Wave(ChainStore& store, Program& program, int threads, Effort& effort)
       threads_(threads),
       effort_(effort),
       readout_(store, threads),
+      evaluator_(plan_, store.backend(), program, &store),
       record_memory_(store.backend()) {
   for (int slot = store.slots() - 1; slot >= 0; --slot) free_.push_back(slot);
 }
@@ -95,7 +96,8 @@ launch::Job Wave::job_of(const Member& member, int end) const {
       .start = {.radius = plan_.init_radius,
                 .chains_per_start = plan_.superchains > 0 ? plan_.chains / plan_.superchains : 1,
                 .sends_scouts = plan_.has_mixture() && plan_.init_radius == 0,
-                .is_given = plan_.starts.points > 0},
+                .is_given = plan_.starts.points > 0,
+                .only_evaluates = false},
       .sinks = {store_.sink(member.slot, leg), store_.trace(member.slot, leg)}};
 }
 
@@ -106,9 +108,10 @@ void Wave::launch(Operation operation, int slice) {
   for (Member& member : members_) {
     const Leg& leg = member.schedule->leg();
     if (leg.operation != operation || member.at == leg.end) continue;
+    const CourseState& course = member.schedule->state().course;
+    if (member.at == 0) store_.place(member.slot, course.placement);
     jobs.push_back(job_of(member, member.at + std::min(slice, leg.end - member.at)));
     member.at = jobs.back().end;
-    const CourseState& course = member.schedule->state().course;
     auto& [shifts, ladder, components] = offsets.emplace_back();
     shifts = records_.size();
     records_.insert(records_.end(), course.shifts.begin(), course.shifts.end());
@@ -131,12 +134,48 @@ void Wave::launch(Operation operation, int slice) {
   effort_.host_seconds -= kernel.seconds();
 }
 
+int Wave::search(int slice) {
+  constexpr std::size_t most_at_once = 1024;  // each holds a few hundred kilobytes
+  const std::size_t per_step = evaluator_.points_per_step() * plan_.dimension;
+  std::vector<Searching*> searches;
+  std::vector<Evaluator::Request> requests;
+  for (const Member& member : members_) {
+    if (!member.schedule->search().is_running() || searches.size() == most_at_once) continue;
+    searches.push_back(&member.schedule->search());
+    requests.push_back({member.schedule->group().data_set, {}});
+  }
+  const Stopwatch clock;
+  std::size_t steps = 0;
+  while (!searches.empty() && std::cmp_less(steps, slice)) {
+    const std::size_t room = plan_.info().evaluates_whole_steps ? 1 : slice - steps;
+    std::size_t most = 0;
+    for (std::size_t i = 0; i < searches.size(); ++i) {
+      const std::span<const double> points = searches[i]->questions();
+      requests[i].points = points.first(std::min(points.size(), room * per_step));
+      most = std::max(most, requests[i].points.size());
+    }
+    steps += (most - 1) / per_step + 1;
+    const Stopwatch evaluating;
+    evaluator_.run(requests);
+    effort_.host_seconds -= evaluating.seconds();
+    parallel_for(std::ssize(searches), threads_,
+                 [&](std::size_t i) { searches[i]->answer(requests[i].values); });
+    for (std::size_t i = searches.size(); i-- > 0;) {
+      if (searches[i]->is_running()) continue;
+      std::swap(searches[i], searches.back()), std::swap(requests[i], requests.back());
+      searches.pop_back(), requests.pop_back();
+    }
+  }
+  effort_.host_seconds += clock.seconds();
+  return static_cast<int>(steps);
+}
+
 int Wave::tick(int slice, const Retire& retire) {
+  int most = search(slice);
   const Stopwatch clock;
   // A tick's time is shared out by steps; a leg of no steps, which only reads, counts as one.
   std::vector<std::pair<int, Phase>> work;
   double all_work = 0;
-  int most = 0;
   for (const Member& member : members_) {
     const Leg& leg = member.schedule->leg();
     const int steps = std::min(slice, leg.end - member.at);
@@ -173,16 +212,17 @@ std::vector<char> Wave::observe(const Retire& retire) {
   std::vector<Readout::Request> requests;
   std::vector<int> data_sets;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    if (members_[i].at < members_[i].schedule->leg().end) continue;
+    Schedule& schedule = *members_[i].schedule;
+    if (members_[i].at < schedule.leg().end || schedule.search().is_running()) continue;
     ready.push_back(i);
-    data_sets.push_back(members_[i].schedule->group().data_set);
-    requests.push_back({members_[i].slot, &members_[i].schedule->leg()});
+    data_sets.push_back(schedule.group().data_set);
+    requests.push_back({members_[i].slot, &schedule.leg()});
   }
   std::vector<char> has_left(members_.size());
   if (ready.empty()) return has_left;
   std::vector<Observation> seen = readout_.read(requests);
   effort_.host_seconds -= readout_.device_seconds();
-  inspect(store_, program_, data_sets, seen);
+  inspect(store_, evaluator_, data_sets, seen);
   std::vector<std::optional<WordedReason>> failures(ready.size());
   parallel_for(std::ssize(ready), threads_, [&](std::size_t i) {
     try {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "run/evaluate.hpp"
 #include "run/readout.hpp"
 #include "schedule/schedule.hpp"
 
@@ -51,6 +52,9 @@ class Wave {
   [[nodiscard]] std::vector<double> starts_of(int data_set) const;
   [[nodiscard]] launch::Job job_of(const Member& member, int end) const;
   void launch(Operation operation, int slice);
+  /// Answers the groups that are searching, with as many points as `slice` steps would evaluate.
+  /// Returns how many steps' worth it took.
+  int search(int slice);
   /// Serves the groups whose legs are done, and marks the members that have retired.
   std::vector<char> observe(const Retire& retire);
 
@@ -60,6 +64,7 @@ class Wave {
   int threads_;
   Effort& effort_;
   Readout readout_;
+  Evaluator evaluator_;
   std::vector<Member> members_;
   std::vector<int> free_;
   std::vector<double> starts_, records_;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "schedule/optimum_checks.hpp"
+#include "tuners/step_tuner.hpp"
 #include "tuning/climb.hpp"
 
 // Unless a comment derives it, a number here is empirical: slower cooling and longer stages find
@@ -43,6 +44,11 @@ int Annealing::leaders() const {
   return std::min(plan_.chains, most);
 }
 
+int Annealing::rescued_chains() const {
+  constexpr int parts = 4;  // the others go on looking
+  return (plan_.chains - 1) / parts + 1;
+}
+
 /// Everything about every chain, often enough that the leaders' moves show the shape.
 SinkPlan Annealing::window() const {
   constexpr int fewest_displacements = 64, displacements_per_coordinate = 8;
@@ -78,7 +84,7 @@ double Annealing::magnitude() const {
                   least_magnitude * std::min(1.0, state_.first_temperature));
 }
 
-double Annealing::coldest() const { return std::max(roundoff(plan_) * magnitude(), tiny); }
+double Annealing::coldest() const { return std::max(plan_.roundoff() * magnitude(), tiny); }
 
 bool Annealing::has_run_away() const {
   return std::ranges::any_of(state_.best_point, [](double x) { return std::abs(x) > huge; });
@@ -126,8 +132,29 @@ void Annealing::proceed(Observation& seen) {
       has_run_away()) {
     return conclude(stage);
   }
-  cool(stage, learn_shape(stage));
+  const double own_scale = learn_shape(stage);
+  Placement placement = rescue(stage, own_scale);
+  cool(stage, own_scale);
   begin_stage();
+  course_.place(std::move(placement));
+}
+
+Placement Annealing::rescue(const Snapshots& window, double own_scale) {
+  // Chains in the point's own basin lie about d T / 2 below it.
+  constexpr double least_depth = 20;
+  if (found_.modes.empty()) return {};
+  const Mode& mode = found_.modes.front();
+  const double depth = mode.log_density - std::ranges::max(window.log_density().last());
+  const double noise = std::max(state_.temperature, noise_in_temperatures * coldest());
+  if (!(depth > least_depth * plan_.dimension * noise)) return {};
+  state_.has_moved_chains = true;
+  state_.calm_stages = 0;
+  state_.shape = {mode.shape};
+  state_.shape[0].rescale(best_step_size(plan_.dimension) * std::sqrt(state_.temperature) /
+                          own_scale);
+  Placement placement{rescued_chains(), mode.top};
+  placement.point.push_back(mode.log_density);
+  return placement;
 }
 
 double Annealing::keep_best(const Snapshots& window) {
@@ -205,7 +232,7 @@ void Annealing::cool(const Snapshots& window, double own_scale) {
 
 void Annealing::conclude(const Snapshots& window) {
   const std::vector<double>& point = state_.best_point;
-  const double tolerance = std::sqrt(roundoff(plan_)) *
+  const double tolerance = std::sqrt(plan_.roundoff()) *
                            std::max(1.0, least_magnitude * magnitude()) *
                            std::min(1.0, state_.first_temperature);
   const std::optional<int> agreeing = count_agreeing(
@@ -225,6 +252,14 @@ void Annealing::conclude(const Snapshots& window) {
         course_.steps_taken())};
   } else {
     check_edges(course_, window, point, agreeing, best_);
+    const auto others = window.log_density().last().subspan(rescued_chains());
+    if (state_.has_moved_chains && std::ranges::none_of(others, [&](double log_density) {
+          return best_.log_density - log_density <= tolerance;
+        })) {
+      notes.emplace_back(
+          "found by the search: annealing ended lower, so the chains that agree were moved to "
+          "this point, and do not confirm it; try other seeds");
+    }
     if (state_.calm_stages < calm_stages_needed) {
       notes.push_back(fmt::format(
           "not settled: the log-density was still rising after {} steps, so the mode is "

@@ -16,6 +16,7 @@ class Annealing final : public Strategy {
       : course_(course),
         plan_(course.plan()),
         state_(state.annealing),
+        found_(state.search.found),
         best_(state.outcome.optimum) {}
 
   [[nodiscard]] std::size_t sink_size() const override { return window().size(); }
@@ -30,10 +31,14 @@ class Annealing final : public Strategy {
   double learn_shape(const Snapshots& window);
   [[nodiscard]] std::vector<double> reference() const;
   void cool(const Snapshots& window, double own_scale);
+  /// If the search found a point far above every chain: fits the shape to it, and returns the
+  /// chains to move there.
+  Placement rescue(const Snapshots& window, double own_scale);
   void conclude(const Snapshots& window);
 
   [[nodiscard]] SinkPlan window() const;
   [[nodiscard]] int leaders() const;
+  [[nodiscard]] int rescued_chains() const;
   [[nodiscard]] int stages_left() const;
   /// Differences in the log-density are measured against this.
   [[nodiscard]] double magnitude() const;
@@ -43,6 +48,7 @@ class Annealing final : public Strategy {
   Course& course_;
   const Plan& plan_;
   AnnealingState& state_;
+  const FoundModes& found_;
   Optimum& best_;
 };
 

@@ -23,6 +23,7 @@ Leg& Course::begin_segment(int steps, MoveSetting move) {
                           !state_.move.method.has(launch::Part::tempering),
            .wants_first_nan = state_.first_nan.empty()};
   state_.move = std::move(move);
+  state_.placement = {};
   plan_trace();
   return leg();
 }

@@ -33,6 +33,8 @@ class Course {
   Leg& begin_window(const SinkPlan& snapshots, MoveSetting move);
   /// Goes on with the same segment, up to step `end`.
   Leg& continue_segment(int end);
+  /// For the segment that was just begun.
+  void place(Placement placement) { state_.placement = std::move(placement); }
   /// Takes the shifts of the sums from a centre_snapshot.
   void centre_sums(const Snapshots& centre);
   /// Counts the NaNs of the leg, and adds to the trace.

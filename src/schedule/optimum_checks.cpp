@@ -68,7 +68,7 @@ void check_edges(const Course& course, const Snapshots& window, std::span<const 
       probe[j] = x;
       return !std::isfinite(log_density);
     };
-    const double near = probe_reach * std::sqrt(roundoff(plan)) * (std::abs(x) + least_size);
+    const double near = probe_reach * std::sqrt(plan.roundoff()) * (std::abs(x) + least_size);
     if (coordinate.is_transformed && std::abs(x) > far_out) {
       const bool is_pinned =
           agreeing && std::abs(window.coordinate(j).last()[*agreeing] - x) < pinned_within;

@@ -5,11 +5,6 @@
 // What the chains' last positions say about the best point that annealing found.
 namespace manychain::detail {
 
-/// The relative error of one operation in the plan's precision.
-inline double roundoff(const Plan& plan) {
-  return plan.precision == Precision::single ? 1e-7 : 1e-16;
-}
-
 /// Counts the chains that ended at the best point, within `tolerance` of its log-density, and notes
 /// any that are as high elsewhere. Returns one that agrees, other than the best.
 std::optional<int> count_agreeing(const Plan& plan, const Snapshots& window,

@@ -19,8 +19,9 @@ Sampling::Sampling(Course& course, ScheduleState& state, Goal goal)
     : course_(course),
       plan_(course.plan()),
       state_(state.sampling),
+      found_(state.search.found),
       outcome_(state.outcome),
-      tuner_(make_tuner(plan_, state.tuner)),
+      tuner_(make_tuner(plan_, state.tuner, found_)),
       goal_(goal) {}
 
 std::size_t Sampling::sink_size() const {
@@ -136,6 +137,7 @@ Verdict Sampling::judge_round(Measured& run) {
     run.watched_steps = static_cast<double>(course_.steps_taken());
     round.earlier_hold = run.longest_hold;
   }
+  run.found = &found_;
   if (round.is_pilot) run.rhat_limit = pilot_rhat_limit;
   round = note_hold(round, run.steps, hold);
   return judge(run);
@@ -165,6 +167,7 @@ void Sampling::record(const Observation& seen, Measured& run, Verdict verdict) {
   conclude(run, verdict);
 
   Posterior& posterior = outcome_.posteriors.emplace_back(course_.posterior_so_far(seen));
+  if (found_.count > 0) posterior.modes = found_.count;
   posterior.converged = verdict.reasons.empty();
   for (WordedReason& reason : word(verdict, run)) add_reason(posterior, std::move(reason));
   posterior.variables = estimates_of(run, verdict);

@@ -41,6 +41,7 @@ class Sampling final : public Strategy {
   Course& course_;
   const Plan& plan_;
   SamplingState& state_;
+  const FoundModes& found_;
   Outcome& outcome_;
   std::unique_ptr<Tuner> tuner_;
   Goal goal_;

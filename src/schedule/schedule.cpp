@@ -15,7 +15,9 @@ constexpr int first_attempts = 8, attempts_growth = 4;
 }  // namespace
 
 Schedule::Schedule(const Plan& plan, Group group, const Backend& backend, const MakeStrategy& make)
-    : course_(plan, group, backend, state_.course), strategy_(make(course_, state_)) {
+    : course_(plan, group, backend, state_.course),
+      search_(course_, state_.search),
+      strategy_(make(course_, state_)) {
   state_.course.leg = {.end = plan.starts.is_complete ? 1 : first_attempts,
                        .sink = centre_snapshot(plan, 1),
                        .wants = want_snapshots};
@@ -25,6 +27,11 @@ Schedule::Schedule(const Plan& plan, Group group, const Backend& backend, const 
 
 std::size_t Schedule::sink_size() const {
   return std::max(strategy_->sink_size(), centre_snapshot(course_.plan(), 1).size());
+}
+
+void Schedule::resume(ScheduleState saved) {
+  state_ = std::move(saved);
+  search_.resume();
 }
 
 void Schedule::observe(Observation& seen) {
@@ -48,6 +55,11 @@ void Schedule::observe_starts(const Observation& seen) {
     return;
   }
   check_faults(course_, seen);
+  search_.begin();
+  if (search_.is_running()) {
+    attempts.begin = attempts.end;  // the same starts are observed again after it
+    return;
+  }
   compare_with_host(course_, seen.snapshots);
   attempts.end = 0;  // they do not count as steps
   strategy_->begin(seen.snapshots);
@@ -55,6 +67,7 @@ void Schedule::observe_starts(const Observation& seen) {
 
 void Schedule::hurry(int at) {
   state_.course.is_hurried = true;
+  search_.end();
   Leg& current = course_.leg();
   if (current.operation == Operation::start || std::max(at, 1) >= current.end) return;
   current.end = std::max(at, 1);

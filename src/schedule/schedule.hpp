@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "schedule/course.hpp"
+#include "schedule/searching.hpp"
 
 namespace manychain::detail {
 
@@ -28,9 +28,9 @@ std::unique_ptr<Strategy> make_strategy(Course& course, ScheduleState& state) {
   return std::make_unique<Kind>(course, state);
 }
 
-/// Decides what one group does next: it finds the starts, and then follows its strategy. Until it
-/// is hurried, its decisions depend on step numbers and observations, never on time, threads or
-/// ranks.
+/// Decides what one group does next: it finds the starts, searches for modes, and then follows its
+/// strategy. Until it is hurried, its decisions depend on step numbers and observations, never on
+/// time, threads or ranks.
 class Schedule {
  public:
   Schedule(const Plan& plan, Group group, const Backend& backend, const MakeStrategy& make);
@@ -43,7 +43,10 @@ class Schedule {
   [[nodiscard]] const ScheduleState& state() const { return state_; }
   [[nodiscard]] std::size_t sink_size() const;
 
-  void resume(ScheduleState saved) { state_ = std::move(saved); }
+  /// While it is running, it must be answered before the leg is observed.
+  [[nodiscard]] Searching& search() { return search_; }
+
+  void resume(ScheduleState saved);
   /// After the leg: plans the next, or finishes. Throws InputError for a mistake in the target.
   void observe(Observation& seen);
   /// Time is up at step `at` of the leg: finish in as few steps as give a result.
@@ -55,6 +58,7 @@ class Schedule {
 
   ScheduleState state_;
   Course course_;
+  Searching search_;
   std::unique_ptr<Strategy> strategy_;
 };
 

@@ -24,7 +24,18 @@ struct CourseState {
   std::int64_t nans_before = 0, nans_in_segment = 0;
   std::vector<double> first_nan;
   TraceState trace;
+  Placement placement;  ///< before the leg's first step
   bool is_hurried = false, is_finished = false;
+};
+
+enum class SearchStage { waiting, running, over };
+
+struct SearchState {
+  SearchStage stage = SearchStage::waiting;
+  /// While it runs with a checkpoint: the log-densities so far, and a hash of their points.
+  std::vector<double> answers{};
+  std::uint64_t questions_hash = 0;
+  FoundModes found{};
 };
 
 struct MeasurementState {
@@ -51,6 +62,7 @@ struct AnnealingState {
   int stages = 0, calm_stages = 0;
   std::vector<double> origin, least_width, best_point;
   Mixture shape;
+  bool has_moved_chains = false;  ///< to the search's best point
 };
 
 struct ScheduleState {
@@ -60,6 +72,7 @@ struct ScheduleState {
   SamplingState sampling;
   CalibrationStage calibration = CalibrationStage::warm_up;
   AnnealingState annealing;
+  SearchState search;
 };
 
 }  // namespace manychain::detail

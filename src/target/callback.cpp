@@ -128,6 +128,15 @@ class CallbackSource final : public TargetSource,
     return std::make_unique<CallbackProgram>(callback_, backend, request.with_jacobian);
   }
 
+  [[nodiscard]] Landmarks landmarks(int) const override {
+    Landmarks landmarks;
+    for (const auto& [name, low, high] : callback_.parameters) {
+      const CoordinateFacts range = between(low, high).coordinate({}, 0);
+      landmarks.ranges.push_back({range.low, range.high});
+    }
+    return landmarks;
+  }
+
   [[nodiscard]] std::vector<double> constrain(int, std::span<const double> x) const override {
     return transform(x, [](auto constraint, One from, One& to) {
       core::Jacobian<One> unused;

@@ -29,6 +29,29 @@ struct Coordinate {
 
 Coordinate bounded_coordinate(std::string name, double low, double high);
 
+/// "theta" for "theta[2]".
+inline std::string_view base_name(std::string_view variable) {
+  return variable.substr(0, variable.find('['));
+}
+
+/// The values that a coordinate covers, by a logarithm if one end is finite and by log-odds if both
+/// are.
+struct CoordinateRange {
+  double low = -infinity, high = infinity;
+  bool is_gap = false;  ///< they are measured from the value before
+};
+
+struct DataColumn {
+  std::span<const double> values;  ///< row by row, and not empty
+  std::size_t width = 1;
+};
+
+/// What tells a search where to look, in one data set.
+struct Landmarks {
+  std::vector<CoordinateRange> ranges;
+  std::vector<DataColumn> columns{};
+};
+
 /// Of the moves in the catalogue, in its order.
 std::span<const launch::MoveTraits> catalogue_traits();
 
@@ -90,6 +113,10 @@ class BoundTarget {
   [[nodiscard]] virtual std::vector<double> host_variables(int /*data_set*/,
                                                            std::span<const double> /*x*/) const {
     return {};
+  }
+  /// They may refer to this object.
+  [[nodiscard]] virtual Landmarks landmarks(int /*data_set*/) const {
+    return {std::vector<CoordinateRange>(info().dimension())};
   }
   /// Parameters from coordinates.
   [[nodiscard]] virtual std::vector<double> constrain(int data_set,

@@ -174,6 +174,10 @@ std::string to_text(const SampleResult& result) {
   text += fmt::format("\n{}\n{} x {} after {} of warm-up; acceptance rate {}; seed {}.\n",
                       table.text(), counted(result.chains, "chain"), counted(result.steps, "step"),
                       with_commas(result.warmup), significant(result.acceptance, 3), result.seed);
+  if (result.modes > 1) {
+    text +=
+        fmt::format("The posterior has {} modes, so a mean may lie between them.\n", *result.modes);
+  }
   if (result.tempering) text += tempering_lines(*result.tempering);
   return text + nan_line(result) + device_line(result);
 }

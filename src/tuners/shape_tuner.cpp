@@ -14,6 +14,8 @@ namespace {
 /// One calm window can be chance. The most is enough to learn scales that are many orders apart,
 /// and ends the climb of a target that never looks normal.
 constexpr int most_climb_windows = 80, calm_climb_windows = 2;
+/// Where the search has fitted the modes, the climb only gives the starts a chance to find others.
+constexpr int climb_windows_with_modes = 4;
 /// Of a bounded warm-up, the climb takes at most half, and one of its windows a sixteenth.
 constexpr int climb_parts = 2, climb_window_parts = 16;
 /// With fewer, most chains have not moved between two snapshots.
@@ -33,6 +35,8 @@ constexpr double calm_log_width = 0.03;
 /// More iterations follow a mixture that has moved, up to the dimension at which they cost more
 /// than a window.
 constexpr int iterations_after_move = 3, iterations_after_new_component = 2, most_iterated = 40;
+/// With fewer points for each coordinate of each mode, a fit is worse than the search's own.
+constexpr int least_points_to_refit = 16;
 /// New components are tried until this many have failed, or this many windows have passed.
 constexpr int most_failed_trials = 3, most_windows_with_trials = 16;
 
@@ -82,6 +86,14 @@ void ShapeTuner::observe(const Observation& seen, int steps, Room room) {
 
 void ShapeTuner::observe_climb(const Snapshots& window, Room room) {
   ++state_.climb_windows;
+  // Starts that a user chose may lead somewhere, and a ladder needs chains that have arrived.
+  const bool may_end_early = plan_.starts.points == 0 && plan_.init_radius == 0 && plan_.rungs == 1;
+  if (may_end_early && state_.climb_windows >= climb_windows_with_modes &&
+      explains_chains(found_, window)) {
+    state_.is_climbing = false;
+    state_.mixture = mixture_of(found_);
+    return share_cycle(undefined);
+  }
   Component& shape = state_.mixture[0];
   state_.calm_climb_windows =
       learn_from_displacements(window, shape) ? state_.calm_climb_windows + 1 : 0;
@@ -92,7 +104,7 @@ void ShapeTuner::observe_climb(const Snapshots& window, Room room) {
   if (state_.is_climbing) return;
   shape.rescale(own_scale / step_state_.step_size);
   end_climb(window);
-  step_state_.is_settled = finds_runaways();
+  step_state_.is_settled = finds_runaways() || !state_.runaways.empty();
 }
 
 void ShapeTuner::end_climb(const Snapshots& window) {
@@ -103,13 +115,33 @@ void ShapeTuner::end_climb(const Snapshots& window) {
     sd[j] = shape.marginal_sd(j);
   }
   step_.light_ladder(window, sd);
+  adopt_modes(window);
+}
+
+void ShapeTuner::adopt_modes(const Snapshots& window) {
+  const bool is_lost = have_missed_modes(found_, state_.mixture, window);
+  if (is_lost) state_.runaways.clear();
+  if (is_lost || found_.separate > 1) {
+    state_.mixture = mixture_of(found_);
+  } else if (!restore_modes(window)) {
+    return;
+  }
+  share_cycle(undefined);
+}
+
+bool ShapeTuner::restore_modes(const Snapshots& window) {
+  // A lighter mode has too few points to be fitted, so each fit drops it and this adds it again.
+  constexpr double unsettling_weight = 0.02;
+  if (cover_modes(found_, state_.mixture, window) < unsettling_weight) return false;
+  state_.sd_at_first_fit.clear();
+  return true;
 }
 
 void ShapeTuner::observe_fit(const Observation& seen, int steps) {
   const StepTuner::Review review = step_.adjust(seen, steps, state_.independence_steps);
   share_cycle(review.independent_acceptance);
   const bool has_settled = refit_mixture(seen.snapshots, review.drifts);
-  step_.count_window(has_settled && review.is_calm);
+  step_.count_window(!restore_modes(seen.snapshots) && has_settled && review.is_calm);
   const bool never_stopped = step_.is_last_window() && !step_state_.is_retuning && review.drifts;
   if (finds_runaways(never_stopped ? drifting_growth : runaway_ratio))
     step_state_.is_settled = true;
@@ -139,9 +171,11 @@ bool ShapeTuner::refit_mixture(const Snapshots& window, bool is_drifting) {
     for (const Component& component : mixture) sum -= component.weight * component.log_scale() / d;
     return sum;
   };
+  if (found_.is_plain && window.points() < least_points_to_refit * d * (found_.count - 1))
+    return true;
   const bool is_first = state_.sd_at_first_fit.empty();
   const double before = log_width();
-  MixtureFit fit(window, d);
+  MixtureFit fit(window, d, mixture.size());
   fit.refit(mixture, 1, !is_first && !is_drifting && mixture.size() == 1 ? averaging_pace : 1);
   const bool has_moved =
       std::abs(log_width() - before) > calm_log_width + 2 / std::sqrt(window.points() * d);
@@ -149,14 +183,15 @@ bool ShapeTuner::refit_mixture(const Snapshots& window, bool is_drifting) {
     fit.refit(mixture, has_moved && d <= most_iterated ? iterations_after_move : 1, 1);
   }
   if (is_first) {
-    for (int j = 0; j < d; ++j) state_.sd_at_first_fit.push_back(mixture[0].marginal_sd(j));
+    for (int j = 0; j < d; ++j) state_.sd_at_first_fit.push_back(heaviest(mixture).marginal_sd(j));
     return !has_moved;
   }
   // With tempering, a new mode may arrive at any time.
   const bool has_given_up = plan_.rungs == 1 && (state_.failed_trials >= most_failed_trials ||
                                                  step_state_.windows > most_windows_with_trials);
   if (!plan_.has_mixture() || has_given_up) return !has_moved;
-  if (!fit.try_new_component(mixture, has_moved ? 1 : state_.independent_acceptance)) {
+  const int modes = std::clamp(found_.count, 1, most_modes);
+  if (!fit.try_new_component(mixture, has_moved ? 1 : state_.independent_acceptance, modes)) {
     state_.failed_trials += is_drifting || has_moved ? 0 : 1;
     return !has_moved;
   }

@@ -6,8 +6,8 @@
 
 namespace manychain::detail {
 
-std::unique_ptr<Tuner> make_tuner(const Plan& plan, TunerState& state) {
-  if (plan.is_shaped()) return std::make_unique<ShapeTuner>(plan, state);
+std::unique_ptr<Tuner> make_tuner(const Plan& plan, TunerState& state, const FoundModes& found) {
+  if (plan.is_shaped()) return std::make_unique<ShapeTuner>(plan, state, found);
   return std::make_unique<StepTuner>(plan, state.step);
 }
 

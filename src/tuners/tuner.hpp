@@ -6,6 +6,7 @@
 #include "plan/leg.hpp"
 #include "plan/plan.hpp"
 #include "tuning/ladder.hpp"
+#include "tuning/modes.hpp"
 
 namespace manychain::detail {
 
@@ -70,8 +71,8 @@ class Tuner {
   [[nodiscard]] virtual FrozenMove freeze() const = 0;
 };
 
-/// The tuner of the plan's move. It refers to both arguments.
-std::unique_ptr<Tuner> make_tuner(const Plan& plan, TunerState& state);
+/// The tuner of the plan's move. It refers to its arguments.
+std::unique_ptr<Tuner> make_tuner(const Plan& plan, TunerState& state, const FoundModes& found);
 
 /// The most doubles that any tuner's window stores.
 std::size_t largest_window(const Plan& plan);

@@ -28,6 +28,10 @@ double log_t_normaliser(double degrees, double width, int d) {
 
 }  // namespace
 
+double log_body_normaliser(int dimension) {
+  return log_t_normaliser(core::t_mixture::body_degrees, 1, dimension);
+}
+
 Component::Component(int dimension) : dimension_(dimension), values_(layout().size()) {
   for (int i = 0; i < dimension; ++i) {
     values_[layout().factor() + diagonal_index(layout(), i)] = 1;
@@ -36,7 +40,7 @@ Component::Component(int dimension) : dimension_(dimension), values_(layout().si
   namespace t = core::t_mixture;
   values_[Layout::log2_tail] = (std::log(t::tail_weight / (1 - t::tail_weight)) +
                                 log_t_normaliser(t::tail_degrees, t::tail_width, dimension) -
-                                log_t_normaliser(t::body_degrees, 1, dimension)) /
+                                log_body_normaliser(dimension)) /
                                std::numbers::ln2;
 }
 
@@ -82,10 +86,15 @@ void Component::whiten(const double* v, double* z) const {
   multiply(layout(), &values_[layout().inverse()], v, z);
 }
 
+void Component::colour(const double* z, double* x) const {
+  multiply(layout(), &values_[layout().factor()], z, x);
+  for (int j = 0; j < dimension_; ++j) x[j] += values_[Layout::mean + j];
+}
+
 void Component::shift(std::span<const double> z) {
-  std::vector<double> offset(dimension_);
-  multiply(layout(), &values_[layout().factor()], z.data(), offset.data());
-  for (int j = 0; j < dimension_; ++j) mean()[j] += offset[j];
+  std::vector<double> moved(dimension_);
+  colour(z.data(), moved.data());
+  std::ranges::copy(moved, mean().begin());
 }
 
 void Component::rescale(double factor) {

@@ -21,6 +21,8 @@ class Component {
   Component() = default;
   /// At the origin, with the identity as its factor L.
   explicit Component(int dimension);
+  /// `factor` is packed, with a positive diagonal.
+  Component(std::span<const double> centre, std::span<const double> factor);
   /// Throws InputError if the sizes do not agree.
   explicit Component(const ComponentState& state);
 
@@ -41,6 +43,8 @@ class Component {
 
   /// z = L^-1 v
   void whiten(const double* v, double* z) const;
+  /// x = mean + L z
+  void colour(const double* z, double* x) const;
   /// mean += L z
   void shift(std::span<const double> z);
   /// L becomes L chol(S), for a covariance S of whitened points, packed like L. Working in
@@ -63,6 +67,9 @@ inline int diagonal_index(launch::ComponentLayout layout, int i) {
 /// Whether every eigenvalue of a packed symmetric matrix lies between `low` and `high`.
 bool has_spectrum_within(launch::ComponentLayout layout, std::span<const double> matrix, double low,
                          double high);
+
+/// The log of what a component's density lacks besides its weight and determinant.
+double log_body_normaliser(int dimension);
 
 using Mixture = std::vector<Component>;
 

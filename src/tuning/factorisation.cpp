@@ -22,7 +22,27 @@ void pack_lower(const Eigen::MatrixXd& matrix, double* packed) {
   }
 }
 
+void pack_inverse(const Eigen::MatrixXd& lower, double* packed) {
+  Eigen::MatrixXd solved = Eigen::MatrixXd::Identity(lower.rows(), lower.rows());
+  for (int j = 0; j < lower.rows(); ++j) {
+    lower.triangularView<Eigen::Lower>().solveInPlace(solved.col(j));
+  }
+  pack_lower(solved, packed);
+}
+
 }  // namespace
+
+Component::Component(std::span<const double> centre, std::span<const double> factor)
+    : Component(static_cast<int>(centre.size())) {
+  std::ranges::copy(centre, mean().begin());
+  std::ranges::copy(factor, &values_[layout().factor()]);
+  double* const inverse = &values_[layout().inverse()];
+  if (layout().dense) pack_inverse(unpack_lower(dimension_, factor.data()), inverse);
+  for (int i = 0; i < dimension_; ++i) {
+    if (!layout().dense) inverse[i] = 1 / factor[i];
+    log_scale_ -= std::log(factor[diagonal_index(layout(), i)]);
+  }
+}
 
 void Component::reshape(std::span<const double> covariance) {
   double* const factor = &values_[layout().factor()];
@@ -41,12 +61,8 @@ void Component::reshape(std::span<const double> covariance) {
   const Eigen::MatrixXd step = cholesky.matrixL();
   const Eigen::MatrixXd product = unpack_lower(dimension_, factor).lazyProduct(step);
   pack_lower(product, factor);
-  Eigen::MatrixXd solved = Eigen::MatrixXd::Identity(dimension_, dimension_);
-  for (int j = 0; j < dimension_; ++j) {
-    product.triangularView<Eigen::Lower>().solveInPlace(solved.col(j));
-    log_scale_ -= std::log(step(j, j));
-  }
-  pack_lower(solved, inverse);
+  pack_inverse(product, inverse);
+  for (int j = 0; j < dimension_; ++j) log_scale_ -= std::log(step(j, j));
 }
 
 bool has_spectrum_within(launch::ComponentLayout layout, std::span<const double> matrix, double low,

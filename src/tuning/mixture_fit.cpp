@@ -37,45 +37,56 @@ constexpr double weight_guard = 1e-9;
 
 }  // namespace
 
-MixtureFit::MixtureFit(const Snapshots& window, int dimension)
+MixtureFit::MixtureFit(const Snapshots& window, int dimension, std::size_t components)
     : window_(window),
       dimension_(dimension),
       count_(window.points()),
+      rows_(named_rows + dimension + 2 * (static_cast<int>(components) + 1 - candidate)),
       stride_((count_ + row_multiple - 1) / row_multiple * row_multiple + row_gap),
       memory_(nullptr, std::free) {
   const launch::ComponentLayout layout = launch::ComponentLayout::of(dimension);
-  const long rows = stride_ * (row_count + dimension);
+  const long rows = stride_ * rows_;
   memory_.reset(static_cast<double*>(std::aligned_alloc(
       row_alignment,
       sizeof(double) * (rows + moment_workspace * (dimension + layout.matrix_size())))));
   if (!memory_) throw std::bad_alloc();
-  points_ = {row(row_count).data(), stride_, stride_ - row_gap, dimension};
+  points_ = {coordinate(0).data(), stride_, stride_ - row_gap, dimension};
   workspace_ = memory_.get() + rows;
-  for (int index = 0; index < row_count + dimension; ++index) {
+  for (int index = 0; index < rows_; ++index) {
     std::fill(row(index).data() + count_, row(index).data() + stride_, 0);
   }
   for (int j = 0; j < dimension; ++j)
-    std::ranges::copy(window.coordinate(j).all, row(row_count + j).begin());
+    std::ranges::copy(window.coordinate(j).all, coordinate(j).begin());
 }
 
 MixtureFit::Row MixtureFit::row(int index) const {
+  MANYCHAIN_EXPECT(index < rows_);
   return {memory_.get() + index * stride_, static_cast<std::size_t>(count_)};
 }
 
 void MixtureFit::evaluate(const Component& component, double weight, int k) {
   kernels_.evaluate(points_, component.values(), std::log(weight) + component.log_scale(),
-                    row(log_terms + k).data(), row(precisions + k).data());
+                    log_terms(k).data(), precisions(k).data());
 }
 
 void MixtureFit::evaluate(const Mixture& mixture) {
   for (int k = 0; k < std::ssize(mixture); ++k) {
     evaluate(mixture[k], floored_weight(mixture, k), k);
     if (k == 0) {
-      std::ranges::copy(row(log_terms), row(log_q).begin());
+      std::ranges::copy(log_terms(0), row(log_q).begin());
     } else {
-      kernels_.log_add_exp(row(log_q).data(), row(log_terms + k).data(), points_.count);
+      kernels_.log_add_exp(row(log_q).data(), log_terms(k).data(), points_.count);
     }
   }
+}
+
+std::vector<double> MixtureFit::log_ratios(const Mixture& mixture) {
+  evaluate(mixture);
+  const double normaliser = log_body_normaliser(dimension_);
+  std::vector<double> ratios(count_);
+  for (int i = 0; i < count_; ++i)
+    ratios[i] = window_.log_density()[i] - row(log_q)[i] - normaliser;
+  return ratios;
 }
 
 /// Weighing by target over mixture pulls components into the tails, where a chain would otherwise
@@ -107,7 +118,7 @@ double MixtureFit::effective_chains(Row weight) const {
 double MixtureFit::update(Component& component, int k, double pace) {
   const launch::ComponentLayout layout = component.layout();
   const int d = dimension_;
-  const Row weight = row(weights), precision = row(precisions + k);
+  const Row weight = row(weights), precision = precisions(k);
   double share = 0, share2 = 0, total = 0;
   const bool has_few_chains = component.weight < minor_weight &&
                               window_.chains >= least_chains_to_keep_shape &&
@@ -162,7 +173,7 @@ void MixtureFit::refit(Mixture& mixture, int iterations, double pace) {
     weigh_by_excess();
     const Row log_mixture = row(log_q), log_weight = row(importance);
     for (int k = 0; k < std::ssize(mixture); ++k) {
-      const Row log_term = row(log_terms + k);
+      const Row log_term = log_terms(k);
       for (int i = 0; i < count_; ++i) {
         weight[i] =
             std::max(log_responsibility_floor, log_term[i] - log_mixture[i]) + log_weight[i];

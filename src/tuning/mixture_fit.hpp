@@ -13,7 +13,15 @@ namespace manychain::detail {
 /// Fits a mixture of t distributions to snapshots, by expectation-maximisation.
 class MixtureFit {
  public:
-  MixtureFit(const Snapshots& window, int dimension);
+  /// The components that it may add to the modes. Empirical: more follow a curved target better,
+  /// and every independence step pays for each.
+  static constexpr int most_grown = 8;
+
+  /// For a mixture of up to this many components, to which one may be added.
+  MixtureFit(const Snapshots& window, int dimension, std::size_t components = most_grown);
+
+  /// The log of the target's density over the mixture's, at each point.
+  std::vector<double> log_ratios(const Mixture& mixture);
 
   /// `pace` below 1 moves only that part of the way, which averages over windows.
   void refit(Mixture& mixture, int iterations, double pace);
@@ -21,27 +29,22 @@ class MixtureFit {
   /// Tries a component where the target most exceeds the mixture, and keeps it if it helps on
   /// chains that it was not fitted to. It does not try if the mixture leaves no place
   /// uncovered, and its proposals have been accepted about as often as a normal target's would.
-  bool try_new_component(Mixture& mixture, double acceptance);
+  bool try_new_component(Mixture& mixture, double acceptance, int modes = 1);
 
  private:
   using Row = std::span<double>;
 
-  /// Empirical: more follow a curved target better, and every independence step pays for each.
-  static constexpr int max_components = 8;
-  /// The place, after the components' own, of the rows of one that is on trial.
-  static constexpr int candidate = max_components;
-  enum RowName {
-    log_q,
-    excess,
-    importance,
-    weights,
-    trial,
-    log_terms,
-    precisions = log_terms + max_components + 1,
-    row_count = precisions + max_components + 1
-  };
+  /// Rows for the coordinates follow these, and then two for each component.
+  enum RowName { log_q, excess, importance, weights, trial, named_rows };
+  /// The place, before the components' own, of the rows of one that is on trial.
+  static constexpr int candidate = -1;
 
   [[nodiscard]] Row row(int index) const;
+  [[nodiscard]] Row coordinate(int j) const { return row(named_rows + j); }
+  [[nodiscard]] Row log_terms(int k) const { return coordinate(dimension_ + 2 * (k - candidate)); }
+  [[nodiscard]] Row precisions(int k) const {
+    return coordinate(dimension_ + 2 * (k - candidate) + 1);
+  }
   [[nodiscard]] bool is_held_out(int point) const;
   void evaluate(const Component& component, double weight, int k);
   void evaluate(const Mixture& mixture);
@@ -55,7 +58,7 @@ class MixtureFit {
 
   const HostKernels& kernels_ = host_kernels();
   Snapshots window_;
-  int dimension_, count_;
+  int dimension_, count_, rows_;
   long stride_;
   std::unique_ptr<double, void (*)(void*)> memory_;
   PointColumns points_;

@@ -76,7 +76,7 @@ bool MixtureFit::is_held_out(int point) const {
 
 Component MixtureFit::seed_component(const Component& host, int seed, bool is_uncovered) {
   Component fresh = host;
-  for (int j = 0; j < dimension_; ++j) fresh.mean()[j] = row(row_count + j)[seed];
+  for (int j = 0; j < dimension_; ++j) fresh.mean()[j] = coordinate(j)[seed];
   fresh.weight = 0;
   // The scale that the chain found for itself while climbing says how wide its mode is.
   const auto own_scales = window_.own_scale().all;
@@ -84,7 +84,7 @@ Component MixtureFit::seed_component(const Component& host, int seed, bool is_un
     fresh.rescale(std::clamp(own_scales[seed] / typical(own_scales), narrowest_mode, widest_mode));
   }
   evaluate(fresh, 1, candidate);
-  const Row nearness = row(log_terms + candidate), over = row(excess), weight = row(weights);
+  const Row nearness = log_terms(candidate), over = row(excess), weight = row(weights);
   std::vector<double> sorted(nearness.begin(), nearness.end());
   const int neighbours = std::max(count_ / points_per_neighbour, least_neighbours(dimension_));
   const auto last = sorted.begin() + std::min(count_ - 1, neighbours);
@@ -102,7 +102,7 @@ Component MixtureFit::seed_component(const Component& host, int seed, bool is_un
 
 bool MixtureFit::passes_trial(Component& fresh) {
   const Row weight = row(weights), with_fresh = row(trial), log_mixture = row(log_q),
-            log_term = row(log_terms + candidate), own = row(importance);
+            log_term = log_terms(candidate), own = row(importance);
   kernels_.exp_in_place(own.data(), points_.count);
   double fitted = 0, held_out = 0, gain = 0;
   for (int i = 0; i < count_; ++i) (is_held_out(i) ? held_out : fitted) += own[i];
@@ -126,8 +126,9 @@ bool MixtureFit::passes_trial(Component& fresh) {
   return gain > least_gain * held_out;
 }
 
-bool MixtureFit::try_new_component(Mixture& mixture, double acceptance) {
-  const int most = dimension_ > many_dimensions ? components_in_many_dimensions : max_components;
+bool MixtureFit::try_new_component(Mixture& mixture, double acceptance, int modes) {
+  const int most =
+      modes - 1 + (dimension_ > many_dimensions ? components_in_many_dimensions : most_grown);
   if (!mixture[0].layout().dense || std::ssize(mixture) >= most) return false;
   evaluate(mixture);
   weigh_by_excess();
@@ -142,7 +143,7 @@ bool MixtureFit::try_new_component(Mixture& mixture, double acceptance) {
   }
   int host = 0;
   for (int k = 1; k < std::ssize(mixture); ++k) {
-    if (row(log_terms + k)[seed] > row(log_terms + host)[seed]) host = k;
+    if (log_terms(k)[seed] > log_terms(host)[seed]) host = k;
   }
   Component fresh = seed_component(mixture[host], seed, is_uncovered);
   if (!is_uncovered && !passes_trial(fresh)) return false;

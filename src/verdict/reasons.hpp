@@ -115,16 +115,24 @@ struct FewRoundTrips {
   static constexpr Kind kind = Kind::too_few_round_trips;
   double trips;
 };
+struct TooManyModes {
+  static constexpr Kind kind = Kind::too_many_modes;
+  int found;
+};
+struct WalkBetweenModes {
+  static constexpr Kind kind = Kind::chains_disagree;
+  int modes;
+};
 struct OutOfTime {
   static constexpr Kind kind = Kind::out_of_time;
   std::int64_t steps;
 };
 
-using Any =
-    std::variant<NotFinite, Stuck, StillChain, LongHold, Drifting, Spreading, ScaleLost, NeverFalls,
-                 AtEndOfRange, SuperchainsDiffer, HighRhat, LoneChain, RhatWantsSteps,
-                 TooShortForRhat, LowEss, NoEss, Unresolved, UnresolvedQuantity, NoisyInSingle,
-                 RejectedInSingle, HugeLogDensity, Rough, FewRoundTrips, OutOfTime>;
+using Any = std::variant<NotFinite, Stuck, StillChain, LongHold, Drifting, Spreading, ScaleLost,
+                         NeverFalls, AtEndOfRange, SuperchainsDiffer, HighRhat, LoneChain,
+                         RhatWantsSteps, TooShortForRhat, LowEss, NoEss, Unresolved,
+                         UnresolvedQuantity, NoisyInSingle, RejectedInSingle, HugeLogDensity, Rough,
+                         FewRoundTrips, TooManyModes, WalkBetweenModes, OutOfTime>;
 
 }  // namespace reason
 

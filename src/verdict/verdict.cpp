@@ -249,6 +249,21 @@ void check_round_trips(const Measured& run, Verdict& verdict) {
   }
 }
 
+void check_modes(const Measured& run, Verdict& verdict) {
+  // A mode that should hold this many chains holds none in one run of 9 million; R-hat then speaks.
+  constexpr double chains_for_rhat = 16;
+  if (run.found == nullptr) return;
+  const FoundModes& found = *run.found;
+  if (found.is_unfinished) {
+    verdict.reasons.emplace_back(reason::TooManyModes{found.separate});
+    verdict.is_hopeless = true;
+  } else if (found.separate > 1 && !run.plan.has_mixture() && run.plan.rungs == 1 &&
+             found.least_separate_share * run.plan.chains < chains_for_rhat) {
+    verdict.reasons.emplace_back(reason::WalkBetweenModes{found.separate});
+    verdict.is_hopeless = true;
+  }
+}
+
 void check_time(const Measured& run, Verdict& verdict) {
   if (!run.out_of_time_after) return;
   verdict.reasons.emplace(verdict.reasons.begin(), reason::OutOfTime{*run.out_of_time_after});
@@ -263,6 +278,7 @@ struct Rule {
 
 /// In order: a rule may keep quiet about what an earlier one explains.
 constexpr Rule rules[] = {
+    {check_modes, Applies::always},
     {check_finite, Applies::always},
     {check_stuck, Applies::always},
     {check_drift, Applies::if_chains_move},

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "tuning/modes.hpp"
 #include "verdict/reasons.hpp"
 #include "verdict/reducer.hpp"
 
@@ -25,6 +26,7 @@ struct Measured {
 
   Positions positions{};
   const Component* shape = nullptr;  ///< of a tuned move
+  const FoundModes* found = nullptr;
   /// The log-density as the host computes it, if it can.
   std::function<std::optional<double>(std::span<const double>)> in_double{};
   /// As BoundTarget::host_variables.

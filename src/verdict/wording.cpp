@@ -185,6 +185,21 @@ class Wording {
         r.trips, plan_.rungs);
   }
 
+  std::string operator()(const reason::TooManyModes& r) const {
+    return fmt::format(
+        "the search found {} separate modes, and there are more than it can find and weigh; if "
+        "they are copies of one another, remove the symmetry with ordered() or a bound, and "
+        "otherwise narrow the priors, or use --temperatures with --no-search",
+        r.found);
+  }
+
+  std::string operator()(const reason::WalkBetweenModes& r) const {
+    return fmt::format(
+        "the posterior has {} separate modes, which a random walk cannot weigh; use --move auto, "
+        "or --temperatures",
+        r.modes);
+  }
+
   std::string operator()(const reason::OutOfTime& r) const {
     return fmt::format(
         "the run was ended after {} steps; raise --max-time, or add --checkpoint to resume",

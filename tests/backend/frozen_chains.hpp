@@ -39,7 +39,11 @@ class FrozenChains {
     job_.mixture = {job_.heat.ladder + move.ladder.size(), static_cast<int>(move.mixture.size())};
     job_.seed = seed;
     job_.step_size = move.step_size;
-    job_.start = {.radius = 0, .chains_per_start = 1, .sends_scouts = false, .is_given = true};
+    job_.start = {.radius = 0,
+                  .chains_per_start = 1,
+                  .sends_scouts = false,
+                  .is_given = true,
+                  .only_evaluates = false};
     run(detail::Operation::start, 1);
     job_.method = move.method;
     job_.segment = 1;

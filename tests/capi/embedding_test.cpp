@@ -199,14 +199,15 @@ TEST_F(Embedding, ProgressCancelsAtOnce) {
 TEST_F(Embedding, AThousandStepsEqual333And667) {
   options.warmup = options.steps = 500;
   const Target target = normal_callback(1);
-  // A callback's first launch is one step long, so this cuts the run at every step up to 333.
+  // A callback's first launch is one call long, so this cuts the run at every call of the search,
+  // and then at every step up to 333.
   std::int64_t reached = 0;
   Options stopping = saving();
   stopping.progress = [&](const Progress& now) {
     reached = now.steps;
     return now.phase == "compiling";
   };
-  for (int cuts = 0; reached < 333 && cuts < 350; ++cuts) {
+  for (int cuts = 0; reached < 333 && cuts < 1000; ++cuts) {
     EXPECT_THROW(sample(target, stopping), Stopped);
   }
   const SampleResult resumed = sample(target, saving());

@@ -1,5 +1,7 @@
 """NumPy functions as log-densities."""
 
+import contextlib
+
 import manychain
 import numpy as np
 import pytest
@@ -110,3 +112,31 @@ def test_each_parameter_may_have_huge_or_infinite_bounds():
     assert result.converged
     for variable, truth in zip(result.variables.values(), (0, 1, -1)):
         assert variable.mean == pytest.approx(truth, abs=5 * variable.mcse_mean)
+
+
+@pytest.mark.parametrize("chains", [3, 100])
+def test_the_search_finds_a_far_mode_with_one_point_for_each_chain_in_every_call(chains):
+    sizes = set()
+
+    def two_modes(points):
+        sizes.add(len(points))
+        return np.logaddexp(normal(points), normal(points - 500))
+
+    result = manychain.sample(two_modes, ndim=1, chains=chains, ess=1000)
+    assert sizes == {chains} and result.modes == 2
+    assert abs(result.variables["x[0]"].mean - 250) < 5 * result.variables["x[0]"].mcse_mean
+
+
+def test_a_resumed_search_evaluates_nothing_twice(tmp_path):
+    def calls_of(**options):
+        calls = []
+        with contextlib.suppress(manychain.Stopped):
+            manychain.sample(lambda x: calls.append(0) or normal(x), ndim=2, **SHORT, **options)
+        return len(calls)
+
+    saving = {"checkpoint": tmp_path / "run.ckpt"}
+    cuts = [calls_of(**saving, max_time=1e-9) for _ in range(30)]
+    checks = (
+        30  # each resumed run evaluates a few saved points, to see that the function is the same
+    )
+    assert sum(cuts) + calls_of(**saving) == calls_of() + checks

@@ -12,6 +12,7 @@ namespace {
 using launch::Part;
 
 constexpr Room ample{.budget = 1'000'000};
+const FoundModes no_modes;
 
 class Tuners : public testing::Test {
  protected:
@@ -68,7 +69,7 @@ class Tuners : public testing::Test {
 
 TEST_F(Tuners, AFixedStepNeedsNoWindow) {
   const Plan plan = target.plan({.step_size = 0.3});
-  const auto tuner = make_tuner(plan, state);
+  const auto tuner = make_tuner(plan, state, no_modes);
   EXPECT_TRUE(tune(plan, *tuner, ample, best).empty());
   EXPECT_EQ(tuner->freeze().setting.step_size, 0.3);
   EXPECT_EQ(tuner->freeze().setting.method.parts.bits, 0);
@@ -76,7 +77,7 @@ TEST_F(Tuners, AFixedStepNeedsNoWindow) {
 
 TEST_F(Tuners, AStepSizeSettlesAtTheBestAcceptanceRate) {
   const Plan plan = target.plan({.move = Move::custom});
-  const auto tuner = make_tuner(plan, state);
+  const auto tuner = make_tuner(plan, state, no_modes);
   const auto law = [](double step_size) { return std::erfc(step_size / 0.01); };
   tune(plan, *tuner, ample, [&](const Window& window) { return law(window.move.step_size); });
   EXPECT_NEAR(law(tuner->freeze().setting.step_size), launch::best_acceptance(2), 1e-6);
@@ -84,7 +85,7 @@ TEST_F(Tuners, AStepSizeSettlesAtTheBestAcceptanceRate) {
 
 TEST_F(Tuners, TheDefaultMoveClimbsThenFitsAndFreezesWithoutAdaptation) {
   const Plan plan = target.plan();
-  const auto tuner = make_tuner(plan, state);
+  const auto tuner = make_tuner(plan, state, no_modes);
   const std::vector<launch::Method> methods = tune(plan, *tuner, ample, best, 50);
   EXPECT_TRUE(methods.front().has(Part::own_scale));
   EXPECT_TRUE(methods.back().has(Part::independence));
@@ -103,7 +104,7 @@ TEST_F(Tuners, TheDefaultMoveClimbsThenFitsAndFreezesWithoutAdaptation) {
 
 TEST_F(Tuners, AWalkHasIndependenceStepsInWarmUpOnly) {
   const Plan plan = target.plan({.move = Move::gaussian});
-  const auto tuner = make_tuner(plan, state);
+  const auto tuner = make_tuner(plan, state, no_modes);
   EXPECT_TRUE(tune(plan, *tuner, ample, best).back().has(Part::independence));
   EXPECT_EQ(tuner->freeze().setting.method.parts.bits, launch::Parts::of(Part::shape).bits);
 }
@@ -112,7 +113,7 @@ TEST_F(Tuners, WindowsStayWithinAnyBudget) {
   const Plan plan = target.plan({.temperatures = 3});
   for (const std::int64_t budget : {0, 1, 9, 40, 100, 400}) {
     state = {};
-    const auto tuner = make_tuner(plan, state);
+    const auto tuner = make_tuner(plan, state, no_modes);
     tune(plan, *tuner, {.budget = budget}, best);
     EXPECT_TRUE(tuner->freeze().setting.method.has(Part::tempering)) << budget;
   }
@@ -120,7 +121,7 @@ TEST_F(Tuners, WindowsStayWithinAnyBudget) {
 
 TEST_F(Tuners, ACoordinateOfAbsurdWidthIsARunaway) {
   const Plan plan = target.plan();
-  const auto tuner = make_tuner(plan, state);
+  const auto tuner = make_tuner(plan, state, no_modes);
   tune(plan, *tuner, ample, best, 1e40);
   EXPECT_EQ(tuner->freeze().runaways, std::vector{1});
 }

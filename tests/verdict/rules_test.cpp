@@ -279,6 +279,25 @@ TEST_F(Rules, TooFewRoundTrips) {
   EXPECT_TRUE(judge(run).reasons.empty()) << "more rounds would not help";
 }
 
+TEST_F(Rules, MoreModesThanTheSearchCouldFind) {
+  FoundModes found{.modes = {}, .count = 300, .separate = 300};
+  run.found = &found;
+  EXPECT_TRUE(passes());
+  found.is_unfinished = true;
+  only_reason<reason::TooManyModes>("found 300 separate modes");
+  EXPECT_TRUE(judge(run).is_hopeless);
+}
+
+TEST_F(Rules, AWalkAndAModeTooLightForRhatToSee) {
+  FoundModes found{.modes = {}, .count = 2, .separate = 2, .least_separate_share = 0.01};
+  run.found = &found;
+  EXPECT_TRUE(passes());
+  plan = target.plan({.move = Move::gaussian});
+  only_reason<reason::WalkBetweenModes>("2 separate modes");
+  found.least_separate_share = 0.1;
+  EXPECT_TRUE(passes());
+}
+
 TEST_F(Rules, TimeRanOut) {
   run.out_of_time_after = 1234;
   only_reason<reason::OutOfTime>("after 1234 steps");

@@ -8,7 +8,7 @@ namespace manychain::launch {
 
 /// Functors' kernels are compiled into users' programs. Raise this with any change to the records
 /// of this file, of layout.hpp or of method.hpp, or to the catalogue's order.
-inline constexpr int interface_version = 2;
+inline constexpr int interface_version = 3;
 
 /// Convergence checks take every this-many-th recorded draw, which keeps them cheap.
 inline constexpr int check_spacing = 4;
@@ -39,6 +39,8 @@ struct StartParameters {
   int chains_per_start;
   bool sends_scouts;
   bool is_given;
+  /// The tiles have only Layout::point_rows, and hold points whose log-densities are wanted.
+  bool only_evaluates;
 };
 
 /// Steps `begin` to `end` of one segment, for one group's chains on this rank.

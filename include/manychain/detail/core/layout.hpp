@@ -61,6 +61,8 @@ struct Layout {
   }
   [[nodiscard]] MANYCHAIN_HD constexpr int replica_rows() const { return dimension + 1; }
   [[nodiscard]] MANYCHAIN_HD constexpr int own_scale() const { return replica_rows(); }
+  /// The first rows, which are all that a point needs to be evaluated and written as a draw.
+  [[nodiscard]] MANYCHAIN_HD constexpr int point_rows() const { return own_scale() + 1; }
   [[nodiscard]] MANYCHAIN_HD constexpr int log_proposal() const { return own_scale() + 1; }
   /// A point of this segment at which something went wrong, or NaN.
   [[nodiscard]] MANYCHAIN_HD constexpr int suspect() const { return log_proposal() + 1; }

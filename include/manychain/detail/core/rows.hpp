@@ -13,10 +13,11 @@ template <class Real>
 class Rows {
  public:
   MANYCHAIN_INLINE Rows(const launch::Launch& launch, const launch::Job& job, int chain)
-      : first_(job.state +
-               static_cast<i64>(chain / launch::tile) * launch.layout.rows() * launch::tile +
+      : Rows(job, launch.layout.rows(), chain) {}
+  MANYCHAIN_INLINE Rows(const launch::Job& job, int count, int chain)
+      : first_(job.state + static_cast<i64>(chain / launch::tile) * count * launch::tile +
                chain % launch::tile),
-        count_(launch.layout.rows()) {}
+        count_(count) {}
 
   template <class As = Real>
   [[nodiscard]] MANYCHAIN_INLINE As get(int row) const {

@@ -22,6 +22,7 @@ struct CoordinateFacts {
   /// The range that it covers by a logarithm or log-odds, whose ends rounding can reach. It is
   /// (0, infinity) for a gap or a ratio, and has no ends for a coordinate that is used as it is.
   double low = -infinity, high = infinity;
+  bool is_gap = false;  ///< that range is measured from the value before
 };
 
 /// Why a constraint refuses something.

@@ -186,7 +186,7 @@ struct Ordered : Constraint {
   static constexpr const char* name = Positive ? "positive_ordered" : "ordered";
 
   static MANYCHAIN_INLINE CoordinateFacts coordinate(ParameterShape, int i) {
-    return {i, Positive || i > 0 ? 0 : -infinity};
+    return {i, Positive || i > 0 ? 0 : -infinity, infinity, i > 0};
   }
 
   template <class Real>

@@ -1,0 +1,1 @@
+manychain_test(search SOURCES mode_search_test.cpp)

@@ -1,7 +1,5 @@
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +15,7 @@
 #include "model/compilers.hpp"
 #include "support/atomic_file.hpp"
 #include "support/janitor.hpp"
+#include "support/spawn.hpp"
 
 extern "C" double Sleef_sin_u10(double);
 
@@ -94,39 +93,20 @@ std::vector<std::string> host_flags(HostBuild build) {
   return flags;
 }
 
-/// Runs a program, with no shell, and sends what it prints to `log`. Returns whether it succeeded.
-bool run_program(std::vector<std::string> words, const std::filesystem::path& log) {
-  std::vector<char*> arguments, environment;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  std::string plain_messages = "LC_ALL=C";
-  environment.push_back(plain_messages.data());
+/// Sends what the compiler prints to `log`, and returns whether it succeeded.
+bool run_compiler(const std::vector<std::string>& words, const std::filesystem::path& log) {
+  Invocation compiler{.words = words, .environment = {"LC_ALL=C"}, .log = log};
   for (char** variable = environ; *variable != nullptr; ++variable)
-    environment.push_back(*variable);
-  environment.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    compiler.environment.emplace_back(*variable);
   // In the janitor's group, the compiler and its own children end when we do.
   const Janitor janitor;
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setpgroup(&attributes, janitor.group());
-  if (janitor.group() != 0) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t child = 0;
-  const int failure = posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(),
-                                  environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
+  if (janitor.group() != 0) compiler.group = janitor.group();
+  const pid_t child = spawn(compiler);
+  if (child == 0) {
     throw Error(fmt::format("cannot start the compiler '{}': {}; set MANYCHAIN_CXX to another",
-                            words[0], std::strerror(failure)));
+                            words[0], std::strerror(errno)));
   }
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const int status = wait_for(child);
   if (WIFSIGNALED(status)) {
     throw Error(
         fmt::format("the compiler '{}' was ended by signal {}", words[0], WTERMSIG(status)));
@@ -159,7 +139,7 @@ CacheEntry compile_for_host(const std::string& source, HostBuild build) {
     words.insert(words.end(),
                  {"-isystem", cached_headers(), folder / "source.cpp", "-o", folder / "module.so",
                   "-Wl,--as-needed", sleef, "-lm", "-lc", "-lgcc"});
-    if (!run_program(words, folder / "log") || !exists(folder / "module.so")) {
+    if (!run_compiler(words, folder / "log") || !exists(folder / "module.so")) {
       throw CompileFailure(read_file(folder / "log", "the compiler's output", SIZE_MAX));
     }
   });

@@ -324,6 +324,11 @@ void Edits::replace(const Token& token, std::string text) {
   edits_.push_back({token.offset, token.text.size(), LONG_MAX, std::move(text)});
 }
 
+void Edits::wrap(const Tokens& tokens, TokenRange range, std::string left, std::string right) {
+  put_before(tokens[range.begin], std::move(left));
+  put_after(tokens[range.end - 1], std::move(right));
+}
+
 std::string Edits::applied_to(std::string_view source) {
   std::ranges::sort(edits_, {}, [](const Edit& e) { return std::pair(e.offset, e.order); });
   std::string result;

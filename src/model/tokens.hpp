@@ -94,6 +94,7 @@ class Edits {
   void put_before(const Token& token, std::string text);
   void put_after(const Token& token, std::string text);
   void replace(const Token& token, std::string text);
+  void wrap(const Tokens& tokens, TokenRange range, std::string left, std::string right);
 
   [[nodiscard]] std::string applied_to(std::string_view source);
 

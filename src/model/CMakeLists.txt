@@ -3,7 +3,7 @@ manychain_component(model
           gpu_compiler.cpp host_compiler.cpp kernel_source.cpp messages.cpp model_code.cpp
           model_target.cpp names.cpp rehearsal.cpp settings.cpp syntax_slips.cpp
           tokens.cpp variable_slips.cpp
-          checked_text.cpp portable_text.cpp watched_text.cpp
+          checked_text.cpp portable_text.cpp uncalled_likelihood.cpp watched_text.cpp
   LINK Sleef::sleef ${CMAKE_DL_LIBS})
 
 if(MANYCHAIN_HAS_CUDA)

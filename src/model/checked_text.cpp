@@ -83,9 +83,49 @@ void check_own_call(const Tokens& tokens, const Names& names, int bracket, Edits
   }
 }
 
+/// Whether a function is declared as `template <class T> T f(...)`.
+bool returns_template_parameter(const Tokens& tokens, const Function& function) {
+  int closing = function.name - 2;
+  while (tokens.is_name(closing)) --closing;
+  const int opening = tokens[closing].partner;
+  return tokens.is(closing, ">") && tokens.is(opening - 1, "template") &&
+         std::ranges::any_of(tokens.parts(opening, ","), [&](TokenRange parameter) {
+           return tokens[parameter.begin + 1].text == tokens[function.name - 1].text;
+         });
+}
+
+/// `T ratio(T a, T b)` is an int by accident of its arguments, so its quotient stays one.
+void keep_quotient_in_result(const Tokens& tokens, const Names& names, const Function& function,
+                             Edits& edits) {
+  // A deduced result must come from one statement, and before any use of the function.
+  const std::string_view name = tokens[function.name].text;
+  const auto is_its_declaration = [&](const Function& other) {
+    return tokens[other.name].text == name && other.body.begin == other.body.end;
+  };
+  if (!returns_template_parameter(tokens, function) ||
+      std::ranges::any_of(names.functions(), is_its_declaration)) {
+    return;
+  }
+  TokenRange value;
+  bool divides = false;
+  for (int i = function.body.begin; i < function.body.end; ++i) {
+    if (tokens[i].text == name || (tokens.is(i, "return") && value.begin != 0)) return;
+    if (tokens.is(i, "return")) value = {i + 1, tokens.expression_end(i)};
+    divides |= tokens.is(i, "/");
+  }
+  if (!divides || tokens.is(value.begin, "{") || !tokens.is(value.end, ";")) return;
+  edits.replace(tokens[function.name - 1], "auto");
+  edits.wrap(tokens, value, fmt::format(" check::result<{}>(__LINE__, ", function.type), ")");
+}
+
+void check_factor(const Tokens& tokens, int bracket, Edits& edits) {
+  const std::vector<TokenRange> arguments = tokens.parts(bracket, ",");
+  if (arguments.size() == 3) edits.wrap(tokens, arguments[2], "check::factor(__LINE__, ", ")");
+}
+
 }  // namespace
 
-std::string with_checked_divisions(std::string_view text, const std::set<int>& but_lines) {
+std::string with_checked_values(std::string_view text, const std::set<int>& but_lines) {
   const Tokens tokens(text);
   const Names names(tokens);
   Edits edits;
@@ -99,8 +139,15 @@ std::string with_checked_divisions(std::string_view text, const std::set<int>& b
       check_updates(tokens, variable, edits);
     }
   }
+  for (const Function& function : names.functions()) {
+    if (but_lines.empty()) keep_quotient_in_result(tokens, names, function, edits);
+  }
   for (int i = 0; i < tokens.size(); ++i) {
     if (but_lines.contains(tokens[i].line)) continue;
+    if (tokens.is(i, "multi_normal_cholesky_lpdf") && tokens.is(i + 1, "(") &&
+        !names.declares_function(tokens[i].text)) {
+      check_factor(tokens, i + 1, edits);
+    }
     if (tokens.is(i, "MANYCHAIN_OWN")) check_own_call(tokens, names, i + 1, edits);
     if (tokens.is(i, "/") && tokens.ends_operand(i - 1) && !tokens.is_floating(i - 1) &&
         !tokens.is_floating(i + 1) && !is_exempt[i] && !is_meant_whole(tokens, i)) {

@@ -29,6 +29,7 @@ ModelCode::ModelCode(std::string source, std::string name, std::optional<double>
     std::vector<Slip> slips = portable_.slips;
     find_syntax_slips(tokens, names, slips);
     find_variable_slips(tokens, names, slips);
+    if (slips.empty()) find_uncalled_likelihood(tokens, names, slips);
     if (!slips.empty()) throw InputError(explain(slips, source_, name_));
     const Described described = compile_with_checks();
     rehearse_loading(described.folder / "module.so", name_, max_time);
@@ -89,8 +90,8 @@ ModelCode::Described ModelCode::compile_either_way(const std::string& text) cons
   }
 }
 
-ModelCode::Described ModelCode::compile_with_divisions_checked() const {
-  const std::string checked = with_checked_divisions(portable_.text);
+ModelCode::Described ModelCode::compile_with_values_checked() const {
+  const std::string checked = with_checked_values(portable_.text);
   std::set<int> awkward_lines;
   try {
     return compile_either_way(checked);
@@ -102,14 +103,14 @@ ModelCode::Described ModelCode::compile_with_divisions_checked() const {
   // quotient one of the few things that only a plain int can do.
   Described plain = compile_either_way(portable_.text);
   try {
-    return compile(with_checked_divisions(portable_.text, awkward_lines), plain.branches);
+    return compile(with_checked_values(portable_.text, awkward_lines), plain.branches);
   } catch (const CompileFailure&) {
     return plain;
   }
 }
 
 ModelCode::Described ModelCode::compile_with_checks() const {
-  Described described = compile_with_divisions_checked();
+  Described described = compile_with_values_checked();
   const std::vector<Position> cuts = cuts_in(cached_text(described.folder / "log"));
   if (cuts.empty()) return described;
   try {

@@ -42,7 +42,7 @@ class ModelCode {
   [[nodiscard]] std::string wrapped(std::string_view pass, std::string_view text) const;
   [[nodiscard]] Described compile(std::string text, bool branches, bool is_watched = false) const;
   [[nodiscard]] Described compile_either_way(const std::string& text) const;
-  [[nodiscard]] Described compile_with_divisions_checked() const;
+  [[nodiscard]] Described compile_with_values_checked() const;
   [[nodiscard]] Described compile_with_checks() const;
   void load(const Described& described);
 

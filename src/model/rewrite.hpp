@@ -20,8 +20,9 @@ struct PortableText {
 /// to the file's own function wherever that can take the arguments, and a double starts as NaN.
 PortableText portable_text(const Tokens& tokens, const Names& names);
 
-/// For the describe pass: `a / b` between integers notices when it is used as a fraction.
-std::string with_checked_divisions(std::string_view text, const std::set<int>& but_lines = {});
+/// For the describe pass: `a / b` between integers notices when it is used as a fraction, and a
+/// Cholesky factor must look like one.
+std::string with_checked_values(std::string_view text, const std::set<int>& but_lines = {});
 
 struct Position {
   int line, column;

@@ -68,7 +68,10 @@ std::string remedy_for_unread(const std::string& setting, const Data& data, std:
   if (std::ranges::any_of(names.read, reaches) || (column && reaches(*column))) return {};
   if (names.parameters.contains(setting)) return "it is a parameter, whose start --init gives";
   if (names.read.empty()) return "the model reads no data, so leave it out";
-  const auto distance = [&](const std::string& name) { return edit_distance(name, setting); };
+  const auto distance = [&](const std::string& name) {
+    const bool starts_otherwise = name[0] != setting[0];  // "sigma" is nearer to "sd" than to "mu"
+    return std::pair(edit_distance(name, setting), starts_otherwise);
+  };
   return fmt::format("did you mean '{}'?", *std::ranges::min_element(names.read, {}, distance));
 }
 

@@ -20,4 +20,7 @@ void find_syntax_slips(const Tokens& tokens, const Names& names, std::vector<Sli
 /// Values that are lost, never set, or kept from one call of the model to the next.
 void find_variable_slips(const Tokens& tokens, const Names& names, std::vector<Slip>& slips);
 
+/// A helper that is never called, in a model that without it does nothing with its data.
+void find_uncalled_likelihood(const Tokens& tokens, const Names& names, std::vector<Slip>& slips);
+
 }  // namespace manychain::detail

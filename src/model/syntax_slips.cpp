@@ -55,6 +55,17 @@ class SyntaxRules {
     return "C++ reads `Y[i, k]` as `Y[k]`; write `Y(i, k)`, or `a[i][k]` for a local array";
   }
 
+  /// GCC warns of a dropped value only on the left of a comma.
+  [[nodiscard]] std::string comma_between_terms(int i) const {
+    if (!t_.is(i, ",") || !t_.is(t_.statement_start(i) + 1, "+= -=")) return {};
+    bool has_density = false;
+    for (int j = i + 1, end = t_.expression_end(j); j < end; j = t_.after(j)) {
+      if (t_.is(j, assignments)) return {};
+      has_density |= is_density(t_[j].text) && t_.is(j + 1, "(");
+    }
+    return has_density ? "the density after this `,` is dropped; join the terms with `+`" : "";
+  }
+
   /// The describe pass finds the other divisions, but only in code that it runs.
   [[nodiscard]] std::string fraction(int i) const {
     if (!t_.is(i, "/") || !t_.is_decimal(i - 1) || !t_.is_decimal(i + 1)) return {};
@@ -203,7 +214,8 @@ void find_syntax_slips(const Tokens& tokens, const Names& names, std::vector<Sli
       &SyntaxRules::list_of_values,      &SyntaxRules::leading_zero,
       &SyntaxRules::comma_in_subscript,  &SyntaxRules::fraction,
       &SyntaxRules::assignment_as_value, &SyntaxRules::reversed_update,
-      &SyntaxRules::empty_body,          &SyntaxRules::indented_without_braces};
+      &SyntaxRules::empty_body,          &SyntaxRules::indented_without_braces,
+      &SyntaxRules::comma_between_terms};
   const SyntaxRules file(tokens, names);
   for (int i = 0; i < tokens.size(); ++i) {
     for (const auto rule : rules) {

@@ -214,6 +214,18 @@ constexpr T whole(int line, T&& x) {
   return x;
 }
 
+/// What a template returns as its T.
+template <class T, class V>
+constexpr auto result(int line, const V& x) {
+  if constexpr (!core::BuiltIn<T> || !Integer<T>) {
+    return static_cast<T>(x);
+  } else if constexpr (is_quotient<V>) {
+    return Quotient<T>{static_cast<T>(x.value), x.cut, x.line};
+  } else {
+    return static_cast<T>(whole(line, x));
+  }
+}
+
 /// The right side of `n /= divisor`, where n is an integer.
 template <class T>
 T divides(int line, double n, T divisor) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <manychain/detail/core/proposal.hpp>
+#include <manychain/detail/model/factor_check.hpp>
 #include <manychain/detail/model/model.hpp>
 #include <manychain/detail/model/preparation.hpp>
 #include <manychain/detail/model/traced.hpp>

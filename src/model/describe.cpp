@@ -138,8 +138,15 @@ std::vector<double> DescribePass::unconstrain(std::span<const double> parameters
   return x_;
 }
 
+void DescribePass::announce_work() const {
+  if (!on_new_work_) return;
+  double values = 0;
+  for (const DataUse& use : found_.data) values += 1.0 * use.rows * use.cols;
+  on_new_work_(values);
+}
+
 model::Evaluation DescribePass::run() {
-  if (before_each_point_) before_each_point_();
+  announce_work();
   std::ranges::fill(parameter_seen_, 0);
   derived_now_.clear();
   memory_.clear();
@@ -212,6 +219,7 @@ model::DataView DescribePass::data(model::Label name, DataKind kind) {
   if (use == found_.data.end()) {
     if (assumed_ != nullptr && std::ranges::none_of(assumed_->data, is_this)) refuse_unseen(name);
     use = found_.data.insert(use, look_up(name, kind));
+    announce_work();
     if (use->rows == use->cols) found_.largest_square = std::max(found_.largest_square, use->rows);
   }
   const bool is_real = kind == DataKind::reals || kind == DataKind::scalar;

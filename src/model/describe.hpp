@@ -24,7 +24,9 @@ class DescribePass final : model::Describer {
   Declarations& describe();
   /// After `describe`: whether two evaluations at one point agree.
   bool repeats();
-  void before_each_point(std::function<void()> call) { before_each_point_ = std::move(call); }
+  /// `call` is told how many values of data the model has asked for, before each point and whenever
+  /// they grow.
+  void on_new_work(std::function<void(double)> call) { on_new_work_ = std::move(call); }
   /// Where an element of the data comes from, as DataSets::place.
   [[nodiscard]] std::string place(const char* name, int index) const;
 
@@ -62,6 +64,7 @@ class DescribePass final : model::Describer {
   DataUse look_up(model::Label name, model::DataKind kind) const;
   void add_parameter(const model::ParameterDeclaration& declared);
   void check_name_is_free(model::Label name) const;
+  void announce_work() const;
   model::Evaluation run();
   void check_whole();
 
@@ -71,7 +74,7 @@ class DescribePass final : model::Describer {
   std::vector<Prepared> prepared_, replaced_;
   Declarations found_;
   const Declarations* assumed_ = nullptr;
-  std::function<void()> before_each_point_;
+  std::function<void(double)> on_new_work_;
 
   std::vector<double> x_, values_;
   std::vector<std::vector<double>> derived_;  ///< [quantity][cell], for `variables_at`

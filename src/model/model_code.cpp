@@ -18,7 +18,7 @@ std::string cached_text(const std::filesystem::path& file) {
 
 }  // namespace
 
-ModelCode::ModelCode(std::string source, std::string name, std::optional<double> max_time)
+ModelCode::ModelCode(std::string source, std::string name, const Patience& patience)
     : source_(std::move(source)), name_(std::move(name)) {
   if (source_.starts_with("\xEF\xBB\xBF")) source_.erase(0, 3);
   // All that depends on the source alone is settled once, and cached.
@@ -32,7 +32,7 @@ ModelCode::ModelCode(std::string source, std::string name, std::optional<double>
     if (slips.empty()) find_uncalled_likelihood(tokens, names, slips);
     if (!slips.empty()) throw InputError(explain(slips, source_, name_));
     const Described described = compile_with_checks();
-    rehearse_loading(described.folder / "module.so", name_, max_time);
+    rehearse_loading(described.folder / "module.so", name_, patience);
     write_text(folder / "texts",
                pack(portable_.text, portable_.uses_cmath, described.text, described.branches));
   };

@@ -7,15 +7,15 @@
 #include <string>
 
 #include "model/rewrite.hpp"
+#include "target/patience.hpp"
 
 namespace manychain::detail {
 
 /// A model file with its describe module loaded.
 class ModelCode {
  public:
-  /// Throws InputError, with the user's lines, if it has a slip or does not compile. `max_time` is
-  /// the run's.
-  ModelCode(std::string source, std::string name, std::optional<double> max_time);
+  /// Throws InputError, with the user's lines, if it has a slip or does not compile.
+  ModelCode(std::string source, std::string name, const Patience& patience);
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] const std::string& name() const { return name_; }

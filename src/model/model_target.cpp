@@ -199,16 +199,16 @@ class ModelSource final : public TargetSource {
   }
 
   [[nodiscard]] Binding bind(const std::optional<std::string>& column, int threads,
-                             std::optional<double> max_time) const override {
+                             const Patience& patience) const override {
     const DataSets data = column ? DataSets(data_, *column) : DataSets(data_);
-    const auto code = std::make_shared<const ModelCode>(source_, name_, max_time);
+    const auto code = std::make_shared<const ModelCode>(source_, name_, patience);
     for (const std::string& name : data_.settings()) {
       if (const auto remedy = remedy_for_unread(name, data_, source_, column); !remedy.empty()) {
         throw InputError(fmt::format("cannot set '{}': the model '{}' does not read it; {}", name,
                                      name_, remedy));
       }
     }
-    rehearse(*code, data, max_time);
+    rehearse(*code, data, patience);
     std::vector<Declarations> found(data.size());
     std::vector<std::string> mistakes(data.size());
     const auto for_each_set = [&](const auto& check) {

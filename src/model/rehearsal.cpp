@@ -21,6 +21,10 @@ using How = ChildEnd::How;
 constexpr double longest_evaluation = 10;
 /// `prepare` runs only a few times. A longer --max-time extends this.
 constexpr double longest_preparation = 30;
+/// An evaluation gets this much more for each value of data: enough for several densities.
+constexpr double seconds_per_value = 1e-6;
+/// Hardly a run has fewer steps, so an evaluation may always take this share of --max-time.
+constexpr double share_of_max_time = 0.01;
 /// A short --max-time lowers both limits, but not so far that it stops a sound model.
 constexpr double shortest_limit = 2;
 /// Enough for an endless loop to turn more often than those that end.
@@ -30,15 +34,18 @@ struct Limits {
   double preparation, evaluation;
 };
 
-Limits limits_within(std::optional<double> max_time) {
-  const double preparation = std::max(max_time.value_or(longest_preparation), shortest_limit);
-  return {preparation, std::min(preparation, longest_evaluation)};
+Limits limits_within(const Patience& patience) {
+  const double preparation =
+      std::max(patience.max_time.value_or(longest_preparation), shortest_limit);
+  return {preparation,
+          std::max(std::min(preparation, longest_evaluation), share_of_max_time * preparation)};
 }
 
 /// What a child was last doing.
 struct Whereabouts {
   std::size_t set;
   bool is_preparing;
+  double limit;   ///< in seconds
   int line;       ///< of the last statement that it began
   int loop_line;  ///< of the loop that has turned most often without ending
 };
@@ -63,12 +70,16 @@ class LineWatcher final : public model::Watcher {
 /// Returns false if the model gives two values at one point, which the first set is enough to show.
 bool describe_set(const ModelCode& code, const DataSets& sets, Limits limits, Whereabouts& where,
                   ChildClock& clock) {
+  const auto allow = [&](double seconds) {
+    where.limit = seconds;
+    clock.allow(seconds);
+  };
   try {
     where.is_preparing = true;
-    clock.allow(limits.preparation);
+    allow(limits.preparation);
     DescribePass pass(code, sets, where.set);
     where.is_preparing = false;
-    pass.before_each_point([&] { clock.allow(limits.evaluation); });
+    pass.on_new_work([&](double values) { allow(limits.evaluation + seconds_per_value * values); });
     pass.describe();
     return where.set > 0 || pass.repeats();
   } catch (const InputError&) {
@@ -77,13 +88,14 @@ bool describe_set(const ModelCode& code, const DataSets& sets, Limits limits, Wh
 }
 
 /// Runs the set that failed once more, watched. Returns 0 if that does not fail in the same way.
-int line_of_failure(const ModelCode& code, const DataSets& sets, How how, Limits limits,
+int line_of_failure(const ModelCode& code, const DataSets& sets, How how, const Patience& patience,
                     Whereabouts& where) {
   const std::optional<ModelCode> watched = code.watched();
   if (!watched) return 0;
+  Limits limits = limits_within(patience);
   if (how == How::overran)
     (where.is_preparing ? limits.preparation : limits.evaluation) = loop_hunt;
-  const ChildEnd end = run_in_child([&](ChildClock& clock) {
+  const ChildEnd end = run_in_child(patience.check_for_stop, [&](ChildClock& clock) {
     LineWatcher watcher(where);
     watched->module().set_watcher(&watcher);
     describe_set(*watched, sets, limits, where, clock);
@@ -96,8 +108,8 @@ int line_of_failure(const ModelCode& code, const DataSets& sets, How how, Limits
 std::string worded(const ChildEnd& end, std::string_view what, double limit) {
   if (end.how == How::overran) {
     return fmt::format(
-        "{} was still running after {} s of processor time; check that each loop changes its "
-        "counter and that each recursion ends",
+        "{} was still running after {:.4g} s of processor time; check that each loop changes its "
+        "counter and that each recursion ends, or allow more with --max-time",
         what, limit);
   }
   return fmt::format(
@@ -109,9 +121,9 @@ std::string worded(const ChildEnd& end, std::string_view what, double limit) {
 }  // namespace
 
 void rehearse_loading(const std::filesystem::path& module, const std::string& name,
-                      std::optional<double> max_time) {
-  const double limit = limits_within(max_time).evaluation;
-  const ChildEnd end = run_in_child([&](ChildClock& clock) {
+                      const Patience& patience) {
+  const double limit = limits_within(patience).evaluation;
+  const ChildEnd end = run_in_child(patience.check_for_stop, [&](ChildClock& clock) {
     clock.allow(limit);
     ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
     return std::string();
@@ -122,10 +134,10 @@ void rehearse_loading(const std::filesystem::path& module, const std::string& na
   }
 }
 
-void rehearse(const ModelCode& code, const DataSets& sets, std::optional<double> max_time) {
-  const Limits limits = limits_within(max_time);
+void rehearse(const ModelCode& code, const DataSets& sets, const Patience& patience) {
+  const Limits limits = limits_within(patience);
   const auto where = shared_with_children<Whereabouts>();
-  const ChildEnd end = run_in_child([&](ChildClock& clock) -> std::string {
+  const ChildEnd end = run_in_child(patience.check_for_stop, [&](ChildClock& clock) -> std::string {
     for (; where->set < sets.size(); ++where->set) {
       if (describe_set(code, sets, limits, *where, clock)) continue;
       return "the model gives different values at the same point; it must not draw random "
@@ -140,10 +152,8 @@ void rehearse(const ModelCode& code, const DataSets& sets, std::optional<double>
       worded(end,
              fmt::format("{}{}", where->is_preparing ? "`prepare`" : "the model",
                          label.empty() ? "" : fmt::format(", with the data set '{}',", label)),
-             where->is_preparing ? limits.preparation : limits.evaluation);
-  const char* const patience =
-      where->is_preparing && end.how == How::overran ? ", or allow more with --max-time" : "";
-  code.refuse(line_of_failure(code, sets, end.how, limits, *where), what + patience);
+             where->limit);
+  code.refuse(line_of_failure(code, sets, end.how, patience, *where), what);
 }
 
 }  // namespace manychain::detail

@@ -10,9 +10,9 @@ namespace manychain::detail {
 
 /// Loading a module computes the file's constants.
 void rehearse_loading(const std::filesystem::path& module, const std::string& name,
-                      std::optional<double> max_time);
+                      const Patience& patience);
 
 /// Describes the model with each data set. Mistakes that the pass itself finds are left to it.
-void rehearse(const ModelCode& code, const DataSets& sets, std::optional<double> max_time);
+void rehearse(const ModelCode& code, const DataSets& sets, const Patience& patience);
 
 }  // namespace manychain::detail

@@ -30,11 +30,14 @@ Session::Session(const Options& options)
 Binding Session::bind(const Target& target, const std::optional<std::string>& column) {
   check_options(options_);
   if (options_.device == Device::cuda) require_gpu();
-  is_cancelled_ = is_cancelled_ || !goes_on({"compiling", 0, 0, clock_.seconds()});
-  // With a checkpoint the run goes on for one launch, so that it has something to save.
-  if (is_cancelled_ && !has_checkpoint()) throw Stopped("the run was stopped", false);
+  const auto check_for_stop = [this] {
+    is_cancelled_ = is_cancelled_ || !goes_on({"compiling", 0, 0, clock_.seconds()});
+    // With a checkpoint the run goes on for one launch, so that it has something to save.
+    if (is_cancelled_ && !has_checkpoint()) throw Stopped("the run was stopped", false);
+  };
+  check_for_stop();
   const Stopwatch compiling;
-  Binding binding = target.source().bind(column, threads_, options_.max_time);
+  Binding binding = target.source().bind(column, threads_, {options_.max_time, check_for_stop});
   compile_seconds_ += compiling.seconds();
   return binding;
 }

@@ -22,7 +22,9 @@ namespace {
 constexpr int look_milliseconds = 50;
 /// How many looks may find a child idle before it is taken to be stuck, at each attempt. They are
 /// counted rather than timed, since a job may be suspended.
-constexpr std::array patience = {10, 40, 160};
+constexpr std::array idle_looks_allowed = {10, 40, 160};
+/// A child is slow once it has used this many seconds of processor time.
+constexpr double slow_after = 0.25;
 /// Where the stack has no limit, endless recursion would otherwise fill the machine's memory.
 constexpr rlim_t largest_stack = 1U << 30U;
 
@@ -84,7 +86,8 @@ class Child {
     ::close(input_);
   }
 
-  ChildEnd follow(const ChildState& state, int most_idle_looks) {
+  ChildEnd follow(const ChildState& state, const std::function<void()>& meanwhile,
+                  int most_idle_looks) {
     ChildEnd end;
     long restarts = 0;
     double started = 0, last_used = -1;
@@ -96,6 +99,7 @@ class Child {
         started = used;
       }
       if (allowed > 0 && used - started > allowed) return {ChildEnd::How::overran, 0, {}};
+      if (used > slow_after && meanwhile) meanwhile();
       idle_looks = used == last_used && !has_read_ ? idle_looks + 1 : 0;
       last_used = used;
       if (idle_looks > most_idle_looks) return {};
@@ -144,7 +148,8 @@ class Child {
   Stopwatch watch_;
 };
 
-ChildEnd attempt(const std::function<std::string(ChildClock&)>& body, int most_idle_looks) {
+ChildEnd attempt(const std::function<void()>& meanwhile,
+                 const std::function<std::string(ChildClock&)>& body, int most_idle_looks) {
   const auto state = shared_with_children<ChildState>();
   std::array<int, 2> pipe{};
   if (::pipe2(pipe.data(), O_CLOEXEC) != 0) return {};
@@ -162,7 +167,7 @@ ChildEnd attempt(const std::function<std::string(ChildClock&)>& body, int most_i
   }
   ::pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   ::close(pipe[1]);
-  if (id > 0) return Child(id, pipe[0]).follow(*state, most_idle_looks);
+  if (id > 0) return Child(id, pipe[0]).follow(*state, meanwhile, most_idle_looks);
   ::close(pipe[0]);
   return {};
 }
@@ -176,9 +181,10 @@ std::shared_ptr<void> shared_bytes(std::size_t size) {
   return {bytes, [size](void* mapped) { ::munmap(mapped, size); }};
 }
 
-ChildEnd run_in_child(const std::function<std::string(ChildClock&)>& body) {
-  for (const int most_idle_looks : patience) {
-    if (ChildEnd end = attempt(body, most_idle_looks); end.how != ChildEnd::How::not_run)
+ChildEnd run_in_child(const std::function<void()>& meanwhile,
+                      const std::function<std::string(ChildClock&)>& body) {
+  for (const int most_idle_looks : idle_looks_allowed) {
+    if (ChildEnd end = attempt(meanwhile, body, most_idle_looks); end.how != ChildEnd::How::not_run)
       return end;
   }
   return {};

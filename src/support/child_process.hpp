@@ -46,9 +46,10 @@ struct ChildEnd {
 };
 
 /// The child has only the calling thread, so `body` must not use OpenMP, MPI or CUDA, and it may
-/// be run more than once. It has no
-/// open files, gets no signals, and runs no handlers, so the program around the library does not
-/// notice it. It never outlives this call or this process.
-ChildEnd run_in_child(const std::function<std::string(ChildClock&)>& body);
+/// be run more than once. It has no open files, gets no signals, and runs no handlers, so the
+/// program around the library does not notice it. It never outlives this call or this process.
+/// While it is slow, this process calls `meanwhile`, which may be empty, or throw to end it.
+ChildEnd run_in_child(const std::function<void()>& meanwhile,
+                      const std::function<std::string(ChildClock&)>& body);
 
 }  // namespace manychain::detail

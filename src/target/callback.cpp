@@ -117,7 +117,7 @@ class CallbackSource final : public TargetSource,
   }
 
   [[nodiscard]] Binding bind(const std::optional<std::string>& column, int,
-                             std::optional<double>) const override {
+                             const Patience&) const override {
     return bind_without_data(shared_from_this(), column, identity_);
   }
 

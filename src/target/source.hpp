@@ -10,9 +10,11 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "target/patience.hpp"
 
 // A target goes through three stages: its source, as the user gave it; bound to data, so that its
 // names and sizes are known; and loaded on a back end as a program.
+
 namespace manychain::detail {
 
 inline constexpr int max_dimension = 4096;
@@ -147,9 +149,9 @@ class TargetSource {
  public:
   virtual ~TargetSource() = default;
 
-  /// With a column, one data set for each of its labels. `max_time` is the run's, in seconds.
+  /// With a column, one data set for each of its labels.
   [[nodiscard]] virtual Binding bind(const std::optional<std::string>& column, int threads,
-                                     std::optional<double> max_time = {}) const = 0;
+                                     const Patience& patience = {}) const = 0;
   /// The same target with a data value replaced, for `study`. Throws InputError if it cannot be.
   [[nodiscard]] virtual Target with_value(const std::string& name, const std::string& text) const;
 };

@@ -66,6 +66,7 @@ def refusal(manychain, source, *options, mark=HERE, data=None):
         ("m += select(x < y[0] < y[1], x > n, 0); // here", "a < x && x < b"),
         ("if (n == 1 || 2) m += x; // here", "a == 1 || a == 2"),
         ("m += x * 010; // here", "write 10"),
+        ("m += normal_lpdf(1, x, 1), normal_lpdf(2, x, 1); // here", "join the terms with `+`"),
         ('auto w = m.scratch("w", 2);\n  for (real v : w) v = x; // here', "`auto& v`"),
         ('double s; // here\n  for (double v : y) s += v;\n  m.derived("s", s);', "has a value"),
         ("m += x * (n^2); // here", "pow(a, b)"),
@@ -129,6 +130,31 @@ def test_a_slip_in_the_text_is_refused_before_any_compiler_runs(manychain, body,
 )
 def test_a_slip_outside_the_model_function(manychain, before, remedy):
     assert remedy in refusal(manychain, model_with("", before))
+
+
+HELPER = 'void likelihood(Model& m, real x) { m += normal_lpdf(m.data("y")[0], x, 1); } // here\n'
+LAMBDA = 'auto y = m.data("y");\n  auto fit = [&] { m += normal_lpdf(y[0], x, 1); }; // here'
+
+
+def prior_with(body, before):
+    return f'{before}void model(Model& m) {{\n  real x = m.param("x");\n  {body}\n}}'
+
+
+@pytest.mark.parametrize(
+    ("body", "before"), [("", HELPER), ('auto y = m.data("y");', HELPER), (LAMBDA, "")]
+)
+def test_a_likelihood_that_is_never_called_is_refused(manychain, body, before):
+    assert "is never called" in refusal(manychain, prior_with(body, before))
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["// likelihood(m, x);", 'auto y = m.data("y"); m += y[0] * x;', 'm += m.scalar("n") * x;'],
+)
+def test_a_spare_helper_gets_as_far_as_the_compiler(manychain, body):
+    manychain.env["MANYCHAIN_CXX"] = "absent++"
+    run = manychain("sample", *files(manychain, prior_with(body, HELPER)), status=1)
+    assert "'absent++' was not found" in run.stderr
 
 
 DROPPED = model_with(
@@ -215,6 +241,11 @@ IN_THE_PASS = model_with(
   if (kind == 24) m += x * (n == 0 ? 0 : k[2] / n);
   if (kind == 25) { auto s = 0; for (int v : k) s += v; s /= n; m += x * s; }
   if (kind == 26) m += poisson_lpmf(y[4], x);
+  if (kind == 27) m += x * ratio(k[2], n);
+  real two[2] = {x, x}, covariance[2][2] = {{2, 0.3 * x * 0.7}, {0.7 * x * 0.3, 2}};
+  const double upper[2][2] = {{1, 0.6}, {0, 0.8}};
+  if (kind == 28) m += multi_normal_cholesky_lpdf(two, 0, covariance);
+  if (kind == 29) m += multi_normal_cholesky_lpdf(two, 0, upper);
   double sd;
   if (kind != 22) sd = 1;
   m += normal_lpdf(x, 0, sd);""",
@@ -222,6 +253,7 @@ IN_THE_PASS = model_with(
 int twice(int n) { return 2 * n; }
 real endless(int n, real x) { return n == 0 ? x : x * endless(n + 1, x) + endless(n + 2, x); }
 real poisson_lpmf(int count, real log_rate) { return count * log_rate - exp(log_rate); }
+template <class T> static T ratio(T a, T b) { return a / b; }
 int calls = 0;
 int count(int& n) { return ++n; }""",
 )
@@ -232,9 +264,11 @@ def test_a_slip_that_needs_types_and_values(manychain):
     remedies = ["`1.0 * a / b`"] * 8 + ["overflows"] * 3 + ["is cut to an integer"] * 5
     by_kind = dict(enumerate([*remedies, "divided by zero", "set twice"]))
     by_kind |= {23: "2 / 5", 24: "2 / 5", 25: "7 is divided by 5", 26: "5.5 is cut"}
+    by_kind |= {28: "call cholesky(L) first", 29: "transpose it"}
     for kind, remedy in by_kind.items():
         error = refusal(manychain, IN_THE_PASS, "--set", f"kind={kind}", mark=f"kind == {kind})")
         assert remedy in error
+    assert "2 / 5" in refusal(manychain, IN_THE_PASS, "--set", "kind=27", mark="T ratio")
 
 
 @pytest.mark.parametrize(("kind", "mark"), [(18, "real endless"), (19, "kind == 19)")])
@@ -253,9 +287,9 @@ def test_a_crash_names_its_data_set(manychain):
 
 def test_an_endless_loop_is_named_and_not_the_loop_within_it(manychain):
     options = ("--set", "kind=20", "--max-time", 1)
-    assert "still running after 2 s" in refusal(
-        manychain, IN_THE_PASS, *options, mark="kind == 20)"
-    )
+    data = DATA | {"y": [1] * 100_000}  # which earn a tenth of a second
+    error = refusal(manychain, IN_THE_PASS, *options, mark="kind == 20)", data=data)
+    assert "still running after 2.1 s" in error
 
 
 def test_a_killed_run_takes_its_endless_child_along(manychain):
@@ -302,6 +336,8 @@ real normal_lpdf(const real (&y)[2], real mu, real sd) {
 }
 template <int Size, class T = double>
 T first(const T (&values)[Size]) { return values[0]; }
+template <class T>
+constexpr T halved(T v) { return v / 2; }
 int middle(int n) { return n / 2; }
 void fill(double& out) { out = 4; }
 
@@ -334,6 +370,15 @@ void model(Model& m) {
   m.derived("least", y[min(n / 2, 3)] + y[abs(n / 2 - 3)] + y[std::max(n / 2, 1)]);
   int row = y[2] - 1, whole = m.scalar("n");
   m.derived("whole", y[row] + whole + int(k[0] < n / 2 ? n / 2 : 0));
+  real spare[halved(N)] = {halved(3 + zero)};
+  m.derived("generic", y[halved(n)] + halved(1.0) + halved(n - 1) + spare[0]);
+  real origin[2] = {}, made[2][2] = {{4, 2}, {2, 2}};
+  cholesky(made);
+  double left_over[2][2] = {{2, 2}, {1, 1}}, diagonal[2][2];
+  diagonal[0][0] = diagonal[1][1] = 1, diagonal[1][0] = 0;
+  m.derived("factors", multi_normal_cholesky_lpdf(origin, 0, made) +
+                       multi_normal_cholesky_lpdf(origin, 0, left_over) +
+                       multi_normal_cholesky_lpdf(origin, 0, diagonal));
   unsigned mask = 5;
   m.derived("bits", (n ^ 1) + ((n >> 1) ^ 3) + (mask ^ n) + (n xor 2) + ((n > 1) ^ (n > 9)));
   m.derived("compared", (static_cast<int>(y[0]) < 3) + ((n < 9) == (n > 1)) + (1 < n && n < 9));
@@ -370,6 +415,8 @@ SOUND_CONSTANTS = {
     "exact": 15,
     "least": 8,
     "whole": 10,
+    "generic": 7,
+    "factors": -3 * math.log(2 * math.pi) - 2 * math.log(2),
     "bits": 13,
     "compared": 3,
     "kept": 18.25,
@@ -471,6 +518,7 @@ def test_a_value_outside_a_domain_stops_only_its_data_set(manychain):
     [
         ("sample", ("--set", "sdd=5"), "cannot set 'sdd'"),
         ("optimize", ("--set", "trails=5"), "did you mean 'trials'?"),
+        ("sample", ("--set", "wd2=5"), "did you mean 'won'?"),
         ("compile", ("--set", "a=5"), "it is a parameter"),
         ("calibrate", ("--set", "SD=5", "--step-sizes", "1:2:2"), "did you mean 'sd'?"),
         ("study", ("--vary", "wiat=1,2", "--at", 10), "did you mean 'wait'?"),

@@ -37,6 +37,21 @@ except KeyboardInterrupt:
     assert python(script) == "interrupted\n"
 
 
+def test_ctrl_c_stops_a_model_that_never_ends(tmp_path):
+    model = tmp_path / "endless.cpp"
+    model.write_text('void model(Model& m) { m.param("x"); for (int i = 0; i < 1;) m += 1; }')
+    phases = []
+
+    def interrupt(progress):
+        phases.append(progress.phase)
+        if len(phases) == 2:  # the first report comes before the model runs
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        manychain.sample(model, progress=interrupt)
+    assert set(phases) == {"compiling"}
+
+
 def test_ctrl_c_saves_the_checkpoint(schools, schools_data, tmp_path):
     def interrupt(progress):
         if progress.phase == "sampling":

@@ -8,7 +8,10 @@ namespace manychain::model::check {
 /// The last argument of multi_normal_cholesky_lpdf, which reads only its lower triangle. A factor
 /// that was made in place may have anything above that, so just two patterns are mistakes.
 template <class L>
-const L& factor(int line, const L& given) {
+const auto& factor(int line, L&& given) {
+  constexpr bool may_be_unset_above = requires {
+    requires core::same<decltype(given[0][0]), double&>;
+  };
   const auto& matrix = core::as_matrix(given);
   if constexpr (requires { matrix.require_square(); }) matrix.require_square();
   bool is_symmetric = true, is_zero_below = true, is_zero_above = true;
@@ -27,7 +30,7 @@ const L& factor(int line, const L& given) {
            "the matrix is symmetric, but multi_normal_cholesky_lpdf takes the covariance's lower "
            "Cholesky factor; put the covariance in `real L[N][N]` or m.scratch, and call "
            "cholesky(L) first");
-  } else if (is_zero_below) {
+  } else if (is_zero_below && !may_be_unset_above) {
     report(line,
            "the matrix is upper triangular, as R's chol() gives it, but "
            "multi_normal_cholesky_lpdf takes the lower Cholesky factor; transpose it");

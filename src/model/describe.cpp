@@ -202,9 +202,10 @@ DataUse DescribePass::look_up(model::Label name, DataKind kind) const {
   if (kind == DataKind::reals || kind == DataKind::scalar) return use;
   for (const double value : values.first(use.rows * use.cols)) {
     if (value != std::floor(value) || std::abs(value) > INT_MAX) {
-      refuse(name.line, fmt::format("'{}' has the value {} at index {}, which is not a 32-bit "
-                                    "integer; correct it, or read it with m.data or m.scalar",
-                                    name.text, value, use.integers.size()));
+      refuse(name.line, fmt::format("'{}' is {}{}, which is not a 32-bit integer; correct it, or "
+                                    "read it with m.data or m.scalar",
+                                    name.text, value,
+                                    place(name.text, static_cast<int>(use.integers.size()))));
     }
     use.integers.push_back(static_cast<int>(value));
   }

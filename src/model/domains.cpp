@@ -20,9 +20,15 @@ const std::vector<Domain>* listed_domains(std::string_view function) {
   constexpr Domain outcome{"0 or 1", [](double x) { return x == 0 || x == 1; }};
   constexpr Domain chance{"a number from 0 to 1", [](double x) { return x >= 0 && x <= 1; }};
   constexpr Domain share{"a number above 0 and below 1", [](double x) { return x > 0 && x < 1; }};
+  constexpr Domain above_minus_one{"a number above -1",
+                                   [](double x) { return x > -1 && x < HUGE_VAL; }};
+  constexpr Domain off_poles{"a number that is positive or not whole",
+                             [](double x) { return std::isfinite(x) && !is_count(-x); }};
   static const std::map<std::string_view, std::vector<Domain>> table = {
       {"", {any}},
       {"log", {positive}},
+      {"log1p", {above_minus_one}},
+      {"lgamma", {off_poles}},
       {"sqrt", {from_zero}},
       {"logit", {share}},
       {"normal_lpdf", {any, any, positive}},

@@ -471,12 +471,14 @@ void model(Model& m) {
     m += binomial_logit_lpmf(count[i], trials[i], a);  // trials
     m += normal_lpdf(x[i], a, sd[i]);
     m += normal_lpdf(log(m.data("size")[i] - 1), a, 1);
+    m += a * log1p(x[i] / 2) - lgamma(m.data("seen")[i] + 1);
   }
   for (int won : m.integers("won")) m += bernoulli_logit_lpmf(won, a);
   for (double wait : m.data("wait")) m += lognormal_lpdf(wait, a, 1);
 }
 """
 SOUND_ROW = {"x": -1, "count": 0, "trials": 3, "sd": 1, "size": 2, "won": 1, "wait": 2, "set": "A"}
+SOUND_ROW |= {"seen": 3}
 
 
 def table_with(manychain, change):
@@ -494,7 +496,10 @@ def table_with(manychain, change):
         ("count", 4, "// trials", "must not exceed argument 2, and 'trials' is 3 in row 4"),
         ("sd", -1, "sd[i]", "a positive number"),
         ("size", 0.5, "log(", "a positive number"),
+        ("x", -2, "log1p", "above -1"),
+        ("seen", -1, "lgamma", "positive or not whole"),
         ("won", 2, "bernoulli", "0 or 1"),
+        ("won", 0.5, "bernoulli", "not a 32-bit integer"),
         ("wait", -1, "lognormal", "a positive number"),
         ("wait", 0, "lognormal", "a positive number"),
     ],

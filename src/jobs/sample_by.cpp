@@ -39,6 +39,8 @@ GroupedResult sample_by(const Target& target, const std::string& column, const O
       groups.reserve(sets.size());
       for (const std::size_t set : sets) {
         groups.push_back({result.groups[set].seed, static_cast<int>(groups.size())});
+        const auto error = binding.domain_errors.find(set);
+        if (error != binding.domain_errors.end()) groups.back().mistake = error->second;
       }
       auto outcomes = session.run(plan, groups, detail::make_strategy<detail::Sampling>);
       for (std::size_t i = 0; i < sets.size(); ++i) {

@@ -67,6 +67,32 @@ CompileResult host_kernel(const std::string& source) {
   return result;
 }
 
+/// Empty if `check` finds none.
+std::string mistake_in(const auto& check) {
+  try {
+    check();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::map<std::size_t, std::string> domain_errors_of(const ModelCode& code, const DataSets& data,
+                                                    std::span<const std::size_t> suspects,
+                                                    int threads) {
+  const std::optional<ModelCode> watched = suspects.empty() ? std::nullopt : code.watched();
+  if (!watched) return {};
+  std::vector<std::string> found(suspects.size());
+  parallel_for(std::ssize(found), threads, [&](std::size_t i) {
+    found[i] = mistake_in([&] { check_domains(*watched, data, suspects[i]); });
+  });
+  std::map<std::size_t, std::string> errors;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (!found[i].empty()) errors[suspects[i]] = std::move(found[i]);
+  }
+  return errors;
+}
+
 class BoundModel final : public BoundTarget {
  public:
   BoundModel(std::shared_ptr<const ModelCode> code, DataSets data, std::vector<std::size_t> sets,
@@ -211,31 +237,20 @@ class ModelSource final : public TargetSource {
     rehearse(*code, data, patience);
     std::vector<Declarations> found(data.size());
     std::vector<std::string> mistakes(data.size());
-    const auto for_each_set = [&](const auto& check) {
-      parallel_for(std::ssize(found), threads, [&](std::size_t set) {
-        try {
-          check(set);
-        } catch (const InputError& error) {
-          mistakes[set] = error.what();
-        }
-      });
-    };
-    for_each_set([&](std::size_t set) {
-      found[set] = std::move(DescribePass(*code, data, set).describe());
+    parallel_for(std::ssize(found), threads, [&](std::size_t set) {
+      mistakes[set] =
+          mistake_in([&] { found[set] = std::move(DescribePass(*code, data, set).describe()); });
     });
-    const auto is_suspect = [&](std::size_t set) {
-      return mistakes[set].empty() && !found[set].is_ever_finite;
-    };
-    bool has_suspect = false;
-    for (std::size_t set = 0; set < data.size(); ++set) has_suspect |= is_suspect(set);
-    if (has_suspect) {
-      const std::optional<ModelCode> watched = code->watched();
-      for_each_set([&](std::size_t set) {
-        if (watched && is_suspect(set)) check_domains(*watched, data, set);
-      });
+    std::vector<std::size_t> suspects;
+    for (std::size_t set = 0; set < data.size(); ++set) {
+      if (mistakes[set].empty() && !found[set].is_ever_finite) suspects.push_back(set);
     }
 
     Binding binding;
+    binding.domain_errors = domain_errors_of(*code, data, suspects, threads);
+    if (!binding.domain_errors.empty() && binding.domain_errors.size() == data.size()) {
+      throw InputError(binding.domain_errors.begin()->second);
+    }
     std::unordered_map<std::string, std::size_t> shape_numbers;
     for (std::size_t set = 0; set < data.size(); ++set) {
       binding.labels.push_back(data.label(set));

@@ -129,6 +129,10 @@ void Session::Part::fill(Wave& wave) {
     Group group = groups_[index];
     group.is_spot_checked = index == 0;
     auto saved = state_.running.extract(index);
+    if (!group.mistake.empty()) {
+      retire(index, {.failure = bad_input(group.mistake)});
+      continue;
+    }
     try {
       wave.admit(index, std::make_unique<Schedule>(plan_, group, *session_.backend_, make_),
                  saved ? &saved.mapped() : nullptr);

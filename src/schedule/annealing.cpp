@@ -45,7 +45,7 @@ int Annealing::leaders() const {
 }
 
 int Annealing::rescued_chains() const {
-  constexpr int parts = 4;  // the others go on looking
+  constexpr int parts = 4;  // of the default chains, just the leaders
   return (plan_.chains - 1) / parts + 1;
 }
 
@@ -140,13 +140,19 @@ void Annealing::proceed(Observation& seen) {
 }
 
 Placement Annealing::rescue(const Snapshots& window, double own_scale) {
-  // Chains in the point's own basin lie about d T / 2 below it.
-  constexpr double least_depth = 20;
-  if (found_.modes.empty()) return {};
+  // Chains in the point's own basin lie about d T / 2 below it, or a little more on a ridge.
+  constexpr double least_temperatures = 20, least_depth = 1e-3;
+  // Annealing has its own chance first.
+  const bool is_ending =
+      state_.temperature <= cold_within * coldest() || stages_left() <= calm_stages_needed;
+  if (found_.modes.empty() || !is_ending) return {};
   const Mode& mode = found_.modes.front();
   const double depth = mode.log_density - std::ranges::max(window.log_density().last());
   const double noise = std::max(state_.temperature, noise_in_temperatures * coldest());
-  if (!(depth > least_depth * plan_.dimension * noise)) return {};
+  if (!(depth > std::max(least_temperatures * plan_.dimension * noise,
+                         least_depth * std::min(1.0, state_.first_temperature)))) {
+    return {};
+  }
   state_.has_moved_chains = true;
   state_.calm_stages = 0;
   state_.shape = {mode.shape};
@@ -252,10 +258,7 @@ void Annealing::conclude(const Snapshots& window) {
         course_.steps_taken())};
   } else {
     check_edges(course_, window, point, agreeing, best_);
-    const auto others = window.log_density().last().subspan(rescued_chains());
-    if (state_.has_moved_chains && std::ranges::none_of(others, [&](double log_density) {
-          return best_.log_density - log_density <= tolerance;
-        })) {
+    if (state_.has_moved_chains) {
       notes.emplace_back(
           "found by the search: annealing ended lower, so the chains that agree were moved to "
           "this point, and do not confirm it; try other seeds");

@@ -9,6 +9,7 @@ struct Group {
   std::uint64_t seed = 0;
   int data_set = 0;
   bool is_spot_checked = false;  ///< its starts are evaluated on the host too
+  std::string_view mistake{};    ///< if it is known to have no start: why
 };
 
 /// A group's way through its segments. It numbers them, counts steps and NaNs, and keeps the trace.

@@ -26,16 +26,7 @@ struct Mirror {
     if (kind == Kind::swap) std::swap(x[first], x[second]);
     if (kind != Kind::swap_in_arrays) return;
     for (const Array array : arrays) {
-      double* const values = &x[array.first];
-      if (array.size == array_size) std::swap(values[first], values[second]);
-      if (array.size != array_size - 1) continue;
-      // Perhaps a simplex, whose coordinates are logarithms of ratios to its last value.
-      if (second < array.size) {
-        std::swap(values[first], values[second]);
-      } else {
-        const double pivot = std::exchange(values[first], 0);
-        x.segment(array.first, array.size).array() -= pivot;
-      }
+      if (array.size == array_size) std::swap(x[array.first + first], x[array.first + second]);
     }
   }
 };

@@ -257,11 +257,11 @@ Routine weigh(Expedition& expedition, Peak& peak) {
     log_weights[i] =
         heights[i] > peak.height + rounding_slack ? -HUGE_VAL : heights[i] - log_proposal[i];
   }
-  // Walls may stop every draw; the peak's own height then stands for one.
-  const double largest = std::max(log_weights.maxCoeff(), peak.height);
+  const double largest = peak.log_mass = log_weights.maxCoeff();
+  if (std::isinf(largest)) co_return;
   const Eigen::ArrayXd weights = (log_weights - largest).exp();
-  const double sum = std::max(weights.sum(), std::exp(peak.height - largest));
-  peak.efficiency = weights.sum() * weights.sum() / weights.square().sum() / weighing_draws;
+  const double sum = weights.sum();
+  peak.efficiency = sum * sum / weights.square().sum() / weighing_draws;
   peak.log_mass =
       largest + std::log(sum / weighing_draws) - peak.shape.log_scale() - log_body_normaliser(d);
 }
@@ -311,6 +311,7 @@ Routine chart(Expedition& expedition, Summit summit, Charted& charted) {
     peak.rough_log_mass += std::log(peak.shape.conditional_sd(j));
   }
   co_await weigh(expedition, peak);
+  if (std::isinf(peak.log_mass)) co_return;
   charted = peak.is_smooth ? Charted::as_smooth : Charted::as_rough;
   expedition.atlas.add(std::move(peak));
   co_await find_passes(expedition);

@@ -40,7 +40,7 @@ Binding bind_without_data(std::shared_ptr<const BoundTarget> target,
         "cannot split by '{}': only a model file has data; write the target as a model file",
         *column));
   }
-  return {{{std::move(target), {0}}}, {""}, {}, std::move(identity), ""};
+  return {{{std::move(target), {0}}}, {""}, {}, {}, std::move(identity), ""};
 }
 
 void check_names(const std::vector<std::string>& names) {

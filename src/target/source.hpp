@@ -139,6 +139,9 @@ struct Binding {
   std::vector<Shape> shapes;
   std::vector<std::string> labels;
   std::map<std::size_t, std::string> mistakes;  ///< of the sets that are in no shape
+  /// Why a set that is in a shape will find no start. It stays there, since checkpoints number the
+  /// groups by their places.
+  std::map<std::size_t, std::string> domain_errors{};
   /// Hashes that tell a checkpoint whether anything has changed.
   std::string model_identity, data_identity;
 

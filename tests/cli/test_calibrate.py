@@ -91,7 +91,7 @@ def test_preconditioning_measures_steps_in_posterior_sds(manychain):
         assert abs(row["acceptance"] - exact(row["step_size"], 2)[0]) < 5 * row["acceptance_se"]
     plain = manychain.json(*command, "--step-sizes", "0.01:1:3")
     assert plain["notes"][0].startswith("short trials")
-    hasty = manychain.json(*command, "--step-sizes", "0.01:1:3", "--warmup", 0)
+    hasty = manychain.json(*command, "--step-sizes", "0.01:1:3", "--warmup", 0, "--no-search")
     assert hasty["notes"][0].startswith("not stationary")
     assert hasty["best"]["low"] is None
 

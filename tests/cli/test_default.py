@@ -203,7 +203,7 @@ def test_the_coverage_test_catches_start_up_bias(manychain):
 @pytest.mark.parametrize(("dim", "temperatures"), [(1, 6), (10, 12)])
 def test_tempering_weighs_a_mode_that_no_chain_starts_in(manychain, dim, temperatures):
     init = manychain.write("init.json", json.dumps({"x": [-20] + [0] * (dim - 1)}))
-    arguments = ["sample", *two_modes(dim, 40, 1), "--init", init]
+    arguments = ["sample", *two_modes(dim, 40, 1), "--init", init, "--no-search"]
     for seed in range(3):
         result = manychain.json(*arguments, "--temperatures", temperatures, "--seed", seed)
         assert_means(result, {"right": 0.7})

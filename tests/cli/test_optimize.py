@@ -43,8 +43,9 @@ def test_finds_the_global_optimum_of_rastrigin(manychain):
     def is_found(*options):
         return max(map(abs, manychain.json(*command, *options)["mode"].values())) < 0.01
 
-    assert all(is_found("--seed", seed) for seed in range(8))
-    assert not is_found("--steps", 100)
+    assert all(is_found("--seed", seed, "--no-search") for seed in range(8))
+    assert not is_found("--steps", 100, "--no-search")
+    assert is_found("--steps", 100)
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,9 @@ def test_every_form_of_init(schools, schools_data, tmp_path):
     (tmp_path / "starts.json").write_text(json.dumps(starts))
     stacked = {"mu": [100, -100], "tau": 2, "z": np.zeros((2, 8))}
     for init in (starts, stacked, tmp_path / "starts.json"):
-        result = manychain.sample(schools, schools_data, init=init, warmup=0, steps=4)
+        result = manychain.sample(
+            schools, schools_data, init=init, warmup=0, steps=4, no_search=True
+        )
         np.testing.assert_allclose(result.draws["mu"][:, 0], [100, -100], atol=20)
 
 

@@ -165,9 +165,7 @@ class BoundModel final : public BoundTarget {
   [[nodiscard]] Landmarks landmarks(int data_set) const override {
     Landmarks landmarks;
     for (const Parameter& parameter : declarations_[data_set].parameters) {
-      for (const CoordinateFacts& facts : parameter.coordinates) {
-        landmarks.ranges.push_back({facts.low, facts.high, facts.is_gap});
-      }
+      std::ranges::copy(parameter.coordinates, std::back_inserter(landmarks.ranges));
     }
     for (const DataUse& use : declarations_[data_set].data) {
       const std::size_t width = use.cols, size = use.rows * width;

@@ -51,7 +51,7 @@ void Session::Part::run() {
   const std::unique_ptr<Program> program = plan_.target->load(backend, plan_.kernel);
   session_.compile_seconds_ += compiling.seconds();
 
-  if (state_.is_migrated && state_.witness.empty()) refresh(*program);
+  if (state_.is_migrated) refresh(*program);
 
   const Stopwatch running;
   Wave wave(store, *program, session_.threads_, session_.effort_);
@@ -112,15 +112,24 @@ void Session::Part::run() {
   session_.run_seconds_ += running.seconds();
 }
 
-/// Only for a model file: a target that has a witness drops no constants.
 void Session::Part::refresh(Program& program) {
   for (auto& [index, group] : state_.running) {
     const int data_set = index < groups_.size() ? groups_[index].data_set : 0;
+    if (has_other_coordinates(plan_, data_set)) {
+      carried_starts_[index] = positions_as_starts(group, plan_, data_set);
+      continue;
+    }
+    if (!state_.witness.empty()) continue;  // such a target drops no constants
     if (refresh_log_densities(group, plan_, *session_.backend_, program, data_set)) continue;
     session_.refuse_checkpoint(
         "the release that saved it computed another density for this model, so its draws are "
         "wrong");
   }
+  if (carried_starts_.empty()) return;
+  for (const auto& [index, starts] : carried_starts_) state_.running.erase(index);
+  session_.notes_.emplace_back(
+      "the release that saved the run measured a parameter from a huge bound, which cost it "
+      "digits, so the unfinished chains were tuned and run again");
 }
 
 void Session::Part::fill(Wave& wave) {
@@ -133,9 +142,11 @@ void Session::Part::fill(Wave& wave) {
       retire(index, {.failure = bad_input(group.mistake)});
       continue;
     }
+    auto starts = carried_starts_.extract(index);
     try {
       wave.admit(index, std::make_unique<Schedule>(plan_, group, *session_.backend_, make_),
-                 saved ? &saved.mapped() : nullptr);
+                 saved ? &saved.mapped() : nullptr,
+                 starts ? starts.mapped() : std::span<const double>());
     } catch (const InputError& error) {
       if (!plan_.isolates_mistakes || saved) throw;
       retire(index, {.failure = bad_input(error.what())});

@@ -39,6 +39,7 @@ class Session::Part {
   bool splits_chains_;
   Ranks alone_{nullptr};
   std::deque<std::size_t> waiting_;
+  std::map<std::size_t, std::vector<double>> carried_starts_;  ///< see `positions_as_starts`
   std::size_t own_groups_ = 0, retired_ = 0;
   std::vector<std::size_t> unshared_;  ///< finished here since the ranks last exchanged results
   int slice_ = 1;

@@ -44,7 +44,36 @@ void add_to_records(double constant, SavedGroup& group, const Plan& plan) {
   for (double& value : std::span(group.chains.sink).subspan(column * size, size)) value += constant;
 }
 
+/// As release 0.1.0 mapped a coordinate between the stated bounds.
+double value_in_version_1(const CoordinateFacts& range, double x) {
+  const double low = range.stated_low, high = range.stated_high;
+  if (std::isinf(low) && std::isinf(high)) return undefined;
+  if (std::isinf(high)) return low + std::exp(x);
+  if (std::isinf(low)) return high - std::exp(x);
+  const double gap = (high - low) / (1 + std::exp(std::abs(x)));
+  return x > 0 ? high - gap : low + gap;
+}
+
 }  // namespace
+
+bool has_other_coordinates(const Plan& plan, int data_set) {
+  return std::ranges::any_of(plan.target->landmarks(data_set).ranges,
+                             &CoordinateFacts::has_idle_bound);
+}
+
+std::vector<double> positions_as_starts(SavedGroup& group, const Plan& plan, int data_set) {
+  // Those chains began as far out as the bounds are. Superchains must share their starts.
+  if (group.schedule.course.leg.phase == Phase::warm_up || plan.superchains > 0) return {};
+  const std::vector<CoordinateFacts> ranges = plan.target->landmarks(data_set).ranges;
+  std::vector<double> points = replicas_of(group, plan).front().points();
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const CoordinateFacts& range = ranges[i % ranges.size()];
+    if (range.has_idle_bound)
+      points[i] = coordinate_of(range, value_in_version_1(range, points[i]));
+    if (std::isinf(points[i])) points[i] = undefined;
+  }
+  return points;
+}
 
 bool refresh_log_densities(SavedGroup& group, const Plan& plan, Backend& backend, Program& program,
                            int data_set) {

@@ -5,6 +5,7 @@
 #include <manychain/io.hpp>
 
 #include "run/part.hpp"
+#include "run/refresh.hpp"
 #include "run/witness.hpp"
 #include "support/atomic_file.hpp"
 #include "support/digest.hpp"
@@ -154,6 +155,11 @@ PartState& Session::begin_part(const Plan& plan) {
 std::vector<Outcome> Session::run(const Plan& plan, std::span<const Group> groups,
                                   const MakeStrategy& make) {
   PartState& part = begin_part(plan);
+  if (part.is_migrated && !part.witness.empty() && has_other_coordinates(plan, 0)) {
+    part.witness.clear();  // the rounding of its points cannot be repeated
+    notes_.emplace_back(
+        "a huge bound prevents the check that the saved run had the same log-density");
+  }
   if (const std::string change = check_witness(part.witness, plan, *backend_); !change.empty()) {
     refuse_checkpoint(change);
   }

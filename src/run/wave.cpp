@@ -53,12 +53,16 @@ std::vector<double> Wave::starts_of(int data_set) const {
   return starts;
 }
 
-void Wave::admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved) {
+void Wave::admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved,
+                 std::span<const double> first_starts) {
   Member member{group, free_.back(), std::move(schedule)};
   if (saved != nullptr) {
     member.schedule->resume(std::move(saved->schedule));
     member.at = saved->at;
     store_.restore(member.slot, member.schedule->leg(), member.at, saved->chains);
+  } else if (!first_starts.empty()) {
+    member.has_first_starts = true;
+    store_.set_starts(member.slot, first_starts);
   } else if (plan_.starts.points > 0) {
     if (const int data_set = member.schedule->group().data_set; data_set != starts_are_for_) {
       starts_ = starts_of(data_set);
@@ -96,7 +100,7 @@ launch::Job Wave::job_of(const Member& member, int end) const {
       .start = {.radius = plan_.init_radius,
                 .chains_per_start = plan_.superchains > 0 ? plan_.chains / plan_.superchains : 1,
                 .sends_scouts = plan_.has_mixture() && plan_.init_radius == 0,
-                .is_given = plan_.starts.points > 0,
+                .is_given = member.has_first_starts ? leg.begin == 0 : plan_.starts.points > 0,
                 .only_evaluates = false},
       .sinks = {store_.sink(member.slot, leg), store_.trace(member.slot, leg)}};
 }

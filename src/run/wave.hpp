@@ -30,7 +30,9 @@ class Wave {
   [[nodiscard]] bool is_empty() const { return members_.empty(); }
 
   /// Starts a group, or resumes it if `saved` is what `save` gave. Throws InputError for its start.
-  void admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved);
+  /// Any `first_starts`, as [chain][coordinate], are tried first, and then random ones.
+  void admit(std::size_t group, std::unique_ptr<Schedule> schedule, SavedGroup* saved,
+             std::span<const double> first_starts);
   /// Takes at most `slice` steps, and returns the most that any group took.
   int tick(int slice, const Retire& retire);
   void hurry();
@@ -47,6 +49,7 @@ class Wave {
     std::unique_ptr<Schedule> schedule;
     int at = 0;                     ///< the next step of its leg's segment
     double seconds = 0, steps = 0;  ///< of sampling, since it last warmed up
+    bool has_first_starts = false;
   };
 
   [[nodiscard]] std::vector<double> starts_of(int data_set) const;

@@ -120,21 +120,25 @@ Posterior Course::posterior_so_far(const Observation& seen) const {
 
 Measured Course::measured(const Observation& seen) const {
   const Mixture& mixture = state_.move.mixture;
-  return {.plan = plan_,
-          .steps = leg().end,
-          .accepted = seen.counters[launch::accepted],
-          .channels = summarise(plan_, leg(), state_.shifts, seen),
-          .longest_hold = seen.counters[launch::longest_hold].largest,
-          .watched_steps = static_cast<double>(leg().end),
-          .positions = seen.positions,
-          .shape = mixture.empty() ? nullptr : &heaviest(mixture),
-          .in_double = [this](std::span<const double> x) { return host_log_density(x); },
-          .variables_in_double =
-              [this](std::span<const double> x) {
-                return plan_.target->host_variables(group_.data_set, x);
-              },
-          .variables_at_positions = seen.variables_at_positions,
-          .plateau = seen.plateau};
+  return {
+      .plan = plan_,
+      .steps = leg().end,
+      .accepted = seen.counters[launch::accepted],
+      .channels = summarise(plan_, leg(), state_.shifts, seen),
+      .longest_hold = seen.counters[launch::longest_hold].largest,
+      .watched_steps = static_cast<double>(leg().end),
+      .positions = seen.positions,
+      .shape = mixture.empty() ? nullptr : &heaviest(mixture),
+      .mixture = mixture.empty() ? nullptr : &mixture,
+      .parameters_at =
+          [this](std::span<const double> x) { return plan_.target->constrain(group_.data_set, x); },
+      .in_double = [this](std::span<const double> x) { return host_log_density(x); },
+      .variables_in_double =
+          [this](std::span<const double> x) {
+            return plan_.target->host_variables(group_.data_set, x);
+          },
+      .variables_at_positions = seen.variables_at_positions,
+      .plateau = seen.plateau};
 }
 
 std::optional<double> Course::host_log_density(std::span<const double> x) const {

@@ -183,12 +183,11 @@ void Climber::read_steps(const double* heights) {
                        hopeless_depth_per_coordinate * static_cast<double>(x_.size());
   const bool crawls =
       ++iterations_ > iterations_before_judging && is_resolved_ && patience * recent_gain_ < depth;
-  if (expedition_->atlas.explains(x_, height_) || !x_.allFinite()) {
+  const bool has_settled = small_gains_ >= most_small_gains;
+  if (expedition_->atlas.explains(x_, height_) || !x_.allFinite() || (crawls && !has_settled)) {
     state_ = State::dropped;
-  } else if (small_gains_ >= most_small_gains) {
+  } else if (has_settled) {
     state_ = State::settled;
-  } else if (crawls) {
-    state_ = State::dropped;
   }
 }
 
@@ -204,10 +203,10 @@ Routine ascend(Expedition& expedition, Leads leads, std::vector<Summit>& summits
     if (std::isinf(lead.height) || expedition.atlas.explains(lead.x, lead.height)) continue;
     climbing.push_back(&all.emplace_back(expedition, std::move(lead)));
   }
-  const auto place_difference = [&](std::size_t i, Point x) {
+  const auto place_difference = [&](std::size_t i, const Point& x) {
     climbing[i / differences]->place_difference(static_cast<int>(i % differences), x);
   };
-  const auto place_step = [&](std::size_t i, Point x) {
+  const auto place_step = [&](std::size_t i, const Point& x) {
     climbing[i / steps]->place_step(static_cast<int>(i % steps), x);
   };
   Heights heights;

@@ -62,6 +62,63 @@ std::vector<Mirror> mirrors_of(const Terrain& terrain, Dice& dice) {
   return mirrors;
 }
 
+/// Picks a coordinate, most often of a small parameter, and says how far the others go with it when
+/// it moves by 1. A centre that leaves its effects behind finds no other mode.
+int draw_ridge(const Terrain& terrain, const Peak& peak, Dice& dice, Vector& slopes) {
+  const std::span<const Array> arrays = terrain.arrays();
+  const Array own = arrays[dice.below(arrays.size())];
+  const int j = own.first + dice.below(own.size);
+  if (peak.shape.layout().dense && dice.chance(0.5)) {
+    peak.shape.regress_on(j, slopes.data());
+    return j;
+  }
+  // The shape has a weak correlation too roughly to follow it far, so this guesses at the effects.
+  const int effect = dice.below(terrain.dimension());
+  const Array effects = *(std::ranges::upper_bound(arrays, effect, {}, &Array::first) - 1);
+  slopes.setZero();
+  slopes.segment(effects.first, effects.size).setOnes();
+  slopes[j] = 1;
+  return j;
+}
+
+/// Probes in a row that share a kind and a reach.
+constexpr int alike = 8;
+
+/// `draw(i, x)` writes probe i. Those that do not slope towards the peak become leads.
+template <class Draw>
+Routine try_probes(Expedition& expedition, const Peak& known, std::size_t evaluations, Draw draw,
+                   Leads& leads) {
+  constexpr double way_back = 0.2;
+  constexpr std::size_t values_per_batch = 1U << 14U, fewest_per_batch = 128;  // held at once
+  const int d = expedition.dimension();
+  const std::size_t batch = std::max(fewest_per_batch, values_per_batch / d);
+  Eigen::MatrixXd points(d, std::min(batch, evaluations / 2));
+  // Each probe, and then a point on its way back to the peak.
+  const auto place = [&](std::size_t i, Point x) {
+    const auto probe = static_cast<int>(i / 2);
+    if (i % 2 == 1) {
+      x = (1 - way_back) * points.col(probe) + way_back * known.top;
+      return;
+    }
+    draw(probe, x);
+    points.col(probe) = x;
+  };
+  Heights heights;
+  for (std::size_t left = evaluations / 2; left > 0; left -= heights.size() / 2) {
+    co_await expedition.oracle.ask(2 * std::min(batch, left), place, heights);
+    std::vector<int> promising;
+    for (int i = 0; i < std::ssize(heights); i += 2) {
+      if (heights[i] - heights[i + 1] > least_dip(expedition, heights[i])) promising.push_back(i);
+    }
+    const auto kept = std::min<std::ptrdiff_t>(std::ssize(promising), fewest_per_batch / 4);
+    std::ranges::partial_sort(promising, promising.begin() + kept, std::greater{},
+                              [&](int i) { return heights[i]; });
+    for (const int i : std::span(promising).first(kept)) {
+      leads.push_back({points.col(i / 2), heights[i]});
+    }
+  }
+}
+
 }  // namespace
 
 void keep_highest(Leads& leads, std::size_t count) {
@@ -81,7 +138,7 @@ Routine draw_leads(Expedition& expedition, int count, Leads& leads) {
     reaches.push_back(Terrain::draw_reach(expedition.dice));
   }
   Eigen::MatrixXd points(expedition.dimension(), owner.size());
-  const auto place = [&](std::size_t i, Point x) {
+  const auto place = [&](std::size_t i, const Point& x) {
     const bool uses_data = owner[i] / 2 % 2 == 0;
     expedition.terrain.draw_point(expedition.dice, reaches[owner[i]], uses_data, x);
     points.col(static_cast<int>(i)) = x;
@@ -120,26 +177,17 @@ Routine mirror_leads(Expedition& expedition, int peak, Leads& leads) {
 }
 
 Routine probe_leads(Expedition& expedition, int peak, std::size_t evaluations, Leads& leads) {
-  constexpr double way_back = 0.2, widest = 8;
-  /// Probes of one kind and reach, and those that are held at once.
-  constexpr std::size_t alike = 8, values_per_batch = 1U << 14U, fewest_per_batch = 128;
+  constexpr double widest = 8;
+  constexpr std::size_t parts_for_ridges = 8, most_for_ridges = 4096;
   enum Kind { widened, two_redrawn, all_redrawn, all_from_data, kinds };
   const Terrain& terrain = expedition.terrain;
   const Peak& known = expedition.atlas.peaks()[peak];
   Dice& dice = expedition.dice;
   const int d = expedition.dimension();
-  const std::size_t batch = std::max(fewest_per_batch, values_per_batch / d);
-  Eigen::MatrixXd points(d, std::min(batch, evaluations / 2));
   Vector z(d);
   Reach reach{};
   double width = 1;
-  // Each probe, and then a point on its way back to the peak.
-  const auto place = [&](std::size_t i, Point x) {
-    const auto probe = static_cast<int>(i / 2);
-    if (i % 2 == 1) {
-      x = (1 - way_back) * points.col(probe) + way_back * known.top;
-      return;
-    }
+  const auto anywhere = [&](int probe, Point x) {
     const auto kind = static_cast<Kind>(probe / alike % kinds);
     if (probe % alike == 0) reach = Terrain::draw_reach(dice), width = dice.log_uniform(1, widest);
     if (kind == widened) {
@@ -152,22 +200,22 @@ Routine probe_leads(Expedition& expedition, int peak, std::size_t evaluations, L
     } else {
       terrain.draw_point(dice, reach, kind == all_from_data, x);
     }
-    points.col(probe) = x;
   };
-  Heights heights;
-  for (std::size_t left = evaluations / 2; left > 0; left -= heights.size() / 2) {
-    co_await expedition.oracle.ask(2 * std::min(batch, left), place, heights);
-    std::vector<int> promising;
-    for (int i = 0; i < std::ssize(heights); i += 2) {
-      if (heights[i] - heights[i + 1] > least_dip(expedition, heights[i])) promising.push_back(i);
-    }
-    const auto kept = std::min<std::ptrdiff_t>(std::ssize(promising), fewest_per_batch / 4);
-    std::ranges::partial_sort(promising, promising.begin() + kept, std::greater{},
-                              [&](int i) { return heights[i]; });
-    for (const int i : std::span(promising).first(kept)) {
-      leads.push_back({points.col(i / 2), heights[i]});
-    }
-  }
+  co_await try_probes(expedition, known, evaluations, anywhere, leads);
+  if (d == 1) co_return;
+
+  Vector slopes(d);
+  int leader = 0;
+  const auto along_ridge = [&](int probe, Point x) {
+    const bool is_first = probe % alike == 0;
+    if (is_first)
+      reach = Terrain::draw_reach(dice), leader = draw_ridge(terrain, known, dice, slopes);
+    const double to = is_first ? terrain.draw_coordinate_from_data(dice, reach, leader)
+                               : terrain.draw_coordinate(dice, reach, leader);
+    x = known.top + (to - known.top[leader]) * slopes;
+  };
+  const std::size_t more = std::min(evaluations / parts_for_ridges, most_for_ridges);
+  co_await try_probes(expedition, known, more, along_ridge, leads);
 }
 
 }  // namespace manychain::detail::search

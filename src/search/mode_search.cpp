@@ -227,7 +227,8 @@ bool ModeSearch::Waves::has_news(int first_new_peak) const {
 
 int ModeSearch::Waves::quiet_waves_needed() const {
   const int after_peak = settings_.is_brief ? quiet_waves_after_peak / 2 : quiet_waves_after_peak;
-  if (atlas_.size() > 1) return after_peak;
+  // No slope leads from behind a wall to whatever lies there.
+  if (atlas_.size() > 1 || atlas_.rough_peaks() > 0) return after_peak;
   for (const Peak& peak : atlas_.peaks()) {
     for (int j = 0; j < expedition_.dimension(); ++j) {
       const bool is_loose = expedition_.terrain.is_interval(j) &&

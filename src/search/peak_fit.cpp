@@ -272,6 +272,7 @@ Routine find_passes(Expedition& expedition) {
   const int newest = atlas.size() - 1;
   const std::span<const Peak> peaks = atlas.peaks();
   std::vector<std::pair<double, int>> nearest;
+  nearest.reserve(newest);
   for (int other = 0; other < newest; ++other) {
     nearest.emplace_back(std::min(atlas.squared_distance(peaks[newest], peaks[other].top),
                                   atlas.squared_distance(peaks[other], peaks[newest].top)),
@@ -308,7 +309,12 @@ Routine chart(Expedition& expedition, Summit summit, Charted& charted) {
   if (!std::isfinite(peak.shape.log_scale())) co_return;
   peak.rough_log_mass = peak.height;
   for (int j = 0; j < expedition.dimension(); ++j) {
-    peak.rough_log_mass += std::log(peak.shape.conditional_sd(j));
+    // Where effects equal their centre to the last bit, a funnel's neck seems one spacing wide.
+    constexpr double least_roundoffs = 4;
+    const double sd = peak.shape.conditional_sd(j);
+    const double unresolved = least_roundoffs * expedition.roundoff * std::abs(peak.top[j]);
+    if (!peak.is_smooth && sd < unresolved) co_return;
+    peak.rough_log_mass += std::log(sd);
   }
   co_await weigh(expedition, peak);
   if (std::isinf(peak.log_mass)) co_return;

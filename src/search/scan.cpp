@@ -148,7 +148,7 @@ Routine scan_leads(Expedition& expedition, int peak, Leads& leads) {
     lines.emplace_back(direction, known.height).spread(expedition, known);
   }
   std::vector<std::pair<const Line*, double>> wanted;
-  const auto place = [&](std::size_t i, Point x) {
+  const auto place = [&](std::size_t i, const Point& x) {
     wanted[i].first->place(known.top, wanted[i].second, x);
   };
   Heights heights;

@@ -33,17 +33,10 @@ double Terrain::draw_coordinate(Dice& dice, Reach reach, int j) const {
   return (is_transformed(j) ? reach.logarithm_sd : reach.free_sd) * dice.normal();
 }
 
-double Terrain::coordinate_of(int j, double value) const {
-  const CoordinateRange& range = landmarks_.ranges[j];
-  if (is_interval(j)) return std::log((value - range.low) / (range.high - value));
-  if (!is_transformed(j)) return value;
-  return std::log(std::isfinite(range.low) ? value - range.low : range.high - value);
-}
-
 double Terrain::draw_coordinate_from_data(Dice& dice, Reach reach, int j) const {
   if (landmarks_.columns.empty()) return draw_coordinate(dice, reach, j);
   const auto values = landmarks_.columns[dice.below(landmarks_.columns.size())].values;
-  const double x = coordinate_of(j, values[dice.below(values.size())]);
+  const double x = coordinate_of(landmarks_.ranges[j], values[dice.below(values.size())]);
   return std::isfinite(x) ? x : draw_coordinate(dice, reach, j);
 }
 
@@ -83,7 +76,7 @@ void Terrain::take_from_data(Dice& dice, Array array, Point x) const {
   if (ranges.back().is_gap) std::ranges::sort(values_);
   for (int i = 0; i < array.size; ++i) {
     const double origin = ranges[i].is_gap ? values_[i - 1] : 0;
-    x[array.first + i] = coordinate_of(array.first + i, values_[i] - origin);
+    x[array.first + i] = coordinate_of(ranges[i], values_[i] - origin);
   }
 }
 

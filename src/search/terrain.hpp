@@ -41,8 +41,6 @@ class Terrain {
   void draw_point(Dice& dice, Reach reach, bool uses_data, Point x) const;
 
  private:
-  /// Not finite for a value outside the range.
-  [[nodiscard]] double coordinate_of(int j, double value) const;
   void take_from_data(Dice& dice, Array array, Point x) const;
 
   Landmarks landmarks_;

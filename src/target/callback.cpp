@@ -131,8 +131,7 @@ class CallbackSource final : public TargetSource,
   [[nodiscard]] Landmarks landmarks(int) const override {
     Landmarks landmarks;
     for (const auto& [name, low, high] : callback_.parameters) {
-      const CoordinateFacts range = between(low, high).coordinate({}, 0);
-      landmarks.ranges.push_back({range.low, range.high});
+      landmarks.ranges.push_back(between(low, high).coordinate({}, 0));
     }
     return landmarks;
   }

@@ -20,6 +20,13 @@ Coordinate bounded_coordinate(std::string name, double low, double high) {
                      : 0};
 }
 
+double coordinate_of(const CoordinateFacts& range, double value) {
+  const bool has_low = std::isfinite(range.low), has_high = std::isfinite(range.high);
+  if (has_low && has_high) return std::log((value - range.low) / (range.high - value));
+  if (!has_low && !has_high) return value;
+  return std::log(has_low ? value - range.low : range.high - value);
+}
+
 std::span<const launch::MoveTraits> catalogue_traits() { return core::Catalogue::traits; }
 
 CompileResult BoundTarget::compile(const KernelRequest&, const std::string&) const {

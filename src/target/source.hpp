@@ -1,6 +1,7 @@
 #pragma once
 
 #include <manychain/detail/core/launch.hpp>
+#include <manychain/detail/math/constraint_facts.hpp>
 #include <manychain/run.hpp>
 #include <map>
 #include <memory>
@@ -31,17 +32,13 @@ struct Coordinate {
 
 Coordinate bounded_coordinate(std::string name, double low, double high);
 
+/// Not finite for a value outside the range.
+double coordinate_of(const CoordinateFacts& range, double value);
+
 /// "theta" for "theta[2]".
 inline std::string_view base_name(std::string_view variable) {
   return variable.substr(0, variable.find('['));
 }
-
-/// The values that a coordinate covers, by a logarithm if one end is finite and by log-odds if both
-/// are.
-struct CoordinateRange {
-  double low = -infinity, high = infinity;
-  bool is_gap = false;  ///< they are measured from the value before
-};
 
 struct DataColumn {
   std::span<const double> values;  ///< row by row, and not empty
@@ -50,7 +47,7 @@ struct DataColumn {
 
 /// What tells a search where to look, in one data set.
 struct Landmarks {
-  std::vector<CoordinateRange> ranges;
+  std::vector<CoordinateFacts> ranges;
   std::vector<DataColumn> columns{};
 };
 
@@ -118,7 +115,7 @@ class BoundTarget {
   }
   /// They may refer to this object.
   [[nodiscard]] virtual Landmarks landmarks(int /*data_set*/) const {
-    return {std::vector<CoordinateRange>(info().dimension())};
+    return {std::vector<CoordinateFacts>(info().dimension())};
   }
   /// Parameters from coordinates.
   [[nodiscard]] virtual std::vector<double> constrain(int data_set,

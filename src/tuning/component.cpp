@@ -82,6 +82,15 @@ double Component::conditional_sd(int j) const {
   return 1 / std::sqrt(squares);
 }
 
+void Component::regress_on(int j, double* slopes) const {
+  const double* const factor = &values_[layout().factor()];
+  const double* const row = factor + diagonal_index(layout(), j) - j;
+  const double variance = std::pow(marginal_sd(j), 2);
+  std::vector<double> z(dimension_);
+  for (int i = 0; i <= j; ++i) z[i] = row[i] / variance;
+  multiply(layout(), factor, z.data(), slopes);
+}
+
 void Component::whiten(const double* v, double* z) const {
   multiply(layout(), &values_[layout().inverse()], v, z);
 }

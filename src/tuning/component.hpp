@@ -40,6 +40,8 @@ class Component {
   /// The spread of a coordinate, and its spread when all the others are held still.
   [[nodiscard]] double marginal_sd(int j) const;
   [[nodiscard]] double conditional_sd(int j) const;
+  /// How far each coordinate moves on average when coordinate j moves by 1. It must be dense.
+  void regress_on(int j, double* slopes) const;
 
   /// z = L^-1 v
   void whiten(const double* v, double* z) const;

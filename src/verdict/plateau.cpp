@@ -22,6 +22,11 @@ constexpr std::array<double, 3> far_places = {180, 220, 600}, farthest_places = 
 constexpr double far_tolerance = 1e-6;
 /// This far short of where a parameter rounds to its bound, its distance from it has five digits.
 constexpr double short_of_bound = 9, step_at_bound = 4, tolerance_at_bound = 2e-5;
+/// A model that takes `exp` of a coordinate fails between the last two, where that overflows or
+/// underflows; a wall that it means lies elsewhere. Between the first two, even a normal with an sd
+/// of a million falls by twice the tolerance.
+constexpr std::array<double, 3> exponent_places = {180, 700, 750};
+constexpr double exponent_tolerance = 1e-7;
 
 int sign_of(double value) { return value > 0 ? 1 : -1; }
 
@@ -75,27 +80,38 @@ void PlateauProbe::add_closing_rays() {
     if (!array_of(coordinates_[j]).empty()) continue;
     (coordinates_[j].is_transformed ? scales : centres).push_back(j);
   }
+  // A free scalar may be the logarithm of a scale.
+  scales.insert(scales.end(), centres.begin() + 1, centres.end());
+  std::vector<std::pair<int, int>> arrays;
   for (int first = 0, end = 1; first < d; first = end++) {
     const std::string_view array = array_of(coordinates_[first]);
     if (array.empty() || coordinates_[first].is_transformed) continue;
     while (end < d && array_of(coordinates_[end]) == array) ++end;
-    for (const int scale : scales) {
+    arrays.emplace_back(first, end - first);
+  }
+  for (const int scale : scales) {
+    for (const auto& [first, count] : arrays) {
       for (const int rate : rates) {
         for (const int centre : centres) {
-          const Ray ray{Ray::closing, scale, rate, first, end - first, centre};
+          const Ray ray{Ray::closing, scale, rate, first, count, centre};
           if (near_.size() == most) return;
-          if (end_of(ray) >= farthest_places.back()) near_.push_back(ray);
+          if (centre != scale && end_of(ray) >= farthest_places.back()) near_.push_back(ray);
         }
       }
     }
   }
 }
 
+bool PlateauProbe::is_logarithm(const Ray& ray) const {
+  return ray.kind == Ray::exponent ||
+         (ray.kind == Ray::axis && coordinates_[ray.coordinate].is_transformed);
+}
+
 /// Where the chains are.
 double PlateauProbe::start_of(const Ray& ray) const {
-  if (ray.kind != Ray::axis) return 0;
+  if (ray.kind == Ray::closing || ray.kind == Ray::outward) return 0;
   const double a = bases_[0][ray.coordinate], b = bases_[1][ray.coordinate];
-  if (coordinates_[ray.coordinate].is_transformed) return std::max(ray.rate * a, ray.rate * b);
+  if (is_logarithm(ray)) return std::max(ray.rate * a, ray.rate * b);
   return a == 0 && b == 0 ? 0 : std::log(std::abs(a) + std::abs(b));
 }
 
@@ -108,9 +124,8 @@ PlateauProbe::Stops PlateauProbe::near_stops(const Ray& ray) const {
   // Chains that are there may be on a plateau of rounding errors, which the true fall before it
   // betrays.
   constexpr double with_digits = 23, without_digits = 30;
-  const bool is_logarithm = ray.kind == Ray::axis && coordinates_[ray.coordinate].is_transformed;
   const double start = start_of(ray);
-  const double beyond = start + (is_logarithm ? near_distance_in_logarithms : near_distance);
+  const double beyond = start + (is_logarithm(ray) ? near_distance_in_logarithms : near_distance);
   const double last = std::min(start > without_digits ? with_digits : beyond + near_step,
                                end_of(ray) - short_of_bound);
   return {{last - near_step, last, last}, most_near_fall, Rise::any};
@@ -119,8 +134,14 @@ PlateauProbe::Stops PlateauProbe::near_stops(const Ray& ray) const {
 PlateauProbe::Stops PlateauProbe::far_stops(const Ray& ray) const {
   const double start = start_of(ray), end = end_of(ray);
   Stops stops{far_places, far_tolerance, Rise::any};
-  if (ray.kind != Ray::axis) {
+  if (ray.kind == Ray::exponent) {
+    stops = {exponent_places, exponent_tolerance, Rise::any};
+  } else if (ray.kind != Ray::axis) {
     for (double& place : stops.at) place /= 2;  // for a variance, or chains that are far out
+    // A free scalar may be no logarithm, and then these places are near enough to lead to a mode.
+    if (ray.kind == Ray::closing && !coordinates_[ray.coordinate].is_transformed) {
+      stops.rise = Rise::none;
+    }
   } else if (end < farthest_places.back()) {
     const double last = end - short_of_bound;
     stops = {{last - step_at_bound, last, last + step_at_bound}, tolerance_at_bound, Rise::any};
@@ -134,7 +155,8 @@ PlateauProbe::Stops PlateauProbe::far_stops(const Ray& ray) const {
 int PlateauProbe::volume_growth(const Ray& ray) const {
   const auto is_free = [&](int j) { return !coordinates_[j].is_transformed; };
   if (ray.kind == Ray::outward) return static_cast<int>(std::ranges::count_if(outlying_, is_free));
-  return is_free(ray.coordinate) ? 1 : -ray.count;
+  if (ray.kind == Ray::closing) return -ray.count;
+  return is_logarithm(ray) ? 0 : 1;
 }
 
 bool PlateauProbe::is_level(const Ray& ray, const Stops& stops,
@@ -151,9 +173,10 @@ bool PlateauProbe::is_level(const Ray& ray, const Stops& stops,
   }
   // A huge log-density would hide a fall in its rounding.
   if (rise - roundoff * std::abs(log_densities[1]) < -stops.tolerance) return false;
+  if (log_densities.size() == near_points) return true;
+  if (ray.kind == Ray::exponent) return !std::isfinite(log_densities[2]);
   // Overflow at the last place says nothing.
-  return log_densities.size() == near_points || !std::isfinite(rise_to(2)) ||
-         rise_to(2) > -most_later_fall;
+  return !std::isfinite(rise_to(2)) || rise_to(2) > -most_later_fall;
 }
 
 void PlateauProbe::add_point(const Ray& ray, std::vector<double> x, double at) {
@@ -161,9 +184,8 @@ void PlateauProbe::add_point(const Ray& ray, std::vector<double> x, double at) {
     for (const int j : outlying_) {
       x[j] = coordinates_[j].is_transformed ? x[j] + sign_of(x[j]) * at : x[j] * std::exp(at);
     }
-  } else if (ray.kind == Ray::axis) {
-    const bool is_logarithm = coordinates_[ray.coordinate].is_transformed;
-    x[ray.coordinate] = ray.rate * (is_logarithm ? at : std::exp(at));
+  } else if (ray.kind != Ray::closing) {
+    x[ray.coordinate] = ray.rate * (is_logarithm(ray) ? at : std::exp(at));
   } else {
     x[ray.coordinate] += ray.rate * at;
     const double centre = ray.centre < 0 ? 0 : x[ray.centre];
@@ -205,6 +227,9 @@ void PlateauProbe::answer(std::span<const double> log_densities) {
     const auto own = log_densities.subspan(i * each, each);
     if (is_near) {
       if (is_level(ray, near_stops(ray), own)) far_.push_back(ray);
+      if (ray.kind == Ray::axis && !is_logarithm(ray) && !std::isfinite(own.back())) {
+        near_.push_back({Ray::exponent, ray.coordinate, ray.rate});
+      }
     } else if (const Stops stops = far_stops(ray); is_level(ray, stops, own.first(each / 2)) &&
                                                    is_level(ray, stops, own.last(each / 2))) {
       found_ = {.coordinate = ray.coordinate, .sign = sign_of(ray.rate)};

@@ -25,9 +25,10 @@ class PlateauProbe {
  private:
   struct Ray {
     enum Kind {
-      axis,     ///< one coordinate goes out, in the direction of `rate`
-      closing,  ///< a scale goes out at `rate`, while an array of effects closes in on a centre
-      outward,  ///< all coordinates that are far out already go on together
+      axis,      ///< one coordinate goes out, in the direction of `rate`
+      exponent,  ///< the same for a free coordinate that the model may take as a logarithm
+      closing,   ///< a scale goes out at `rate`, while an array of effects closes in on a centre
+      outward,   ///< all coordinates that are far out already go on together
     };
 
     Kind kind;
@@ -50,6 +51,8 @@ class PlateauProbe {
 
   void add_outward_ray();
   void add_closing_rays();
+  /// Whether a place on the ray is its coordinate's own value.
+  [[nodiscard]] bool is_logarithm(const Ray& ray) const;
   [[nodiscard]] double start_of(const Ray& ray) const;
   [[nodiscard]] double end_of(const Ray& ray) const;
   [[nodiscard]] Stops near_stops(const Ray& ray) const;

@@ -123,6 +123,9 @@ struct WalkBetweenModes {
   static constexpr Kind kind = Kind::chains_disagree;
   int modes;
 };
+struct UnreachedMode {
+  static constexpr Kind kind = Kind::chains_disagree;
+};
 struct OutOfTime {
   static constexpr Kind kind = Kind::out_of_time;
   std::int64_t steps;
@@ -132,7 +135,7 @@ using Any = std::variant<NotFinite, Stuck, StillChain, LongHold, Drifting, Sprea
                          NeverFalls, AtEndOfRange, SuperchainsDiffer, HighRhat, LoneChain,
                          RhatWantsSteps, TooShortForRhat, LowEss, NoEss, Unresolved,
                          UnresolvedQuantity, NoisyInSingle, RejectedInSingle, HugeLogDensity, Rough,
-                         FewRoundTrips, TooManyModes, WalkBetweenModes, OutOfTime>;
+                         FewRoundTrips, TooManyModes, WalkBetweenModes, UnreachedMode, OutOfTime>;
 
 }  // namespace reason
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "verdict/precision.hpp"
+#include "verdict/reach.hpp"
 
 namespace manychain::detail {
 namespace {
@@ -264,6 +265,13 @@ void check_modes(const Measured& run, Verdict& verdict) {
   }
 }
 
+void check_reach(const Measured& run, Verdict& verdict) {
+  if (!verdict.is_sound() || verdict.is_hopeless || !has_unreached_mode(run)) return;
+  verdict.reasons.emplace_back(reason::UnreachedMode{});
+  verdict.needs_new_round = true;
+  verdict.rhat_factor = HUGE_VAL;
+}
+
 void check_time(const Measured& run, Verdict& verdict) {
   if (!run.out_of_time_after) return;
   verdict.reasons.emplace(verdict.reasons.begin(), reason::OutOfTime{*run.out_of_time_after});
@@ -288,6 +296,7 @@ constexpr Rule rules[] = {
     {check_still_chain, Applies::if_chains_move},
     {check_ess, Applies::if_chains_move},
     {check_holds, Applies::always},
+    {check_reach, Applies::if_chains_move},
     {check_precision, Applies::always},
     {check_plateau, Applies::always},
     {check_runaways, Applies::at_the_end},

@@ -27,6 +27,9 @@ struct Measured {
   Positions positions{};
   const Component* shape = nullptr;  ///< of a tuned move
   const FoundModes* found = nullptr;
+  const Mixture* mixture = nullptr;  ///< as tuned, if there was a search
+  /// As BoundTarget::constrain.
+  std::function<std::vector<double>(std::span<const double>)> parameters_at{};
   /// The log-density as the host computes it, if it can.
   std::function<std::optional<double>(std::span<const double>)> in_double{};
   /// As BoundTarget::host_variables.

@@ -193,6 +193,11 @@ class Wording {
         r.found);
   }
 
+  std::string operator()(const reason::UnreachedMode&) const {
+    return "the search found a mode that holds mass, and the chains do not reach it; use "
+           "--temperatures, or sample each mode by itself with a bound";
+  }
+
   std::string operator()(const reason::WalkBetweenModes& r) const {
     return fmt::format(
         "the posterior has {} separate modes, which a random walk cannot weigh; use --move auto, "

@@ -152,6 +152,15 @@ MULTIMODAL = {
         {"x": 1240, "y": 380},
         2,
     ),
+    "a centre that takes its effects along": Problem(
+        """
+  real mu = m.param("mu");
+  auto z = m.params("z", 20);
+  m += student_t_lpdf(mu, 4, 0, 0.05) + student_t_lpdf(300, 4, mu, 0.05);
+  for (int i = 0; i < 20; ++i) m += normal_lpdf(z[i], mu, 1);""",
+        {"mu": 150},
+        2,
+    ),
     "a light mode in 20 dimensions": Problem(
         """
   auto x = m.params("x", 20);

@@ -188,3 +188,17 @@ def test_draws_of_a_density_that_a_release_got_wrong_are_not_built_on(manychain)
     stored = (manychain.folder / "run.ckpt").read_bytes()
     assert "computed another density" in manychain(*words, *CHECKPOINT, status=2).stderr
     assert (manychain.folder / "run.ckpt").read_bytes() == stored
+
+
+@pytest.mark.parametrize("stage", ["climbing", "measuring"])
+def test_a_run_that_was_measured_from_huge_bounds_is_tuned_again(manychain, stage):
+    command = "sample vast.cpp --chains 32 --keep 0"
+    words = unpack(
+        manychain, {"release": OWN / "0.1.0", "name": f"vast-{stage}", "command": command}
+    )
+    resumed, afresh = manychain.json(*words, *CHECKPOINT), manychain.json(*words)
+    assert any("huge bound" in note for note in resumed["notes"])
+    for name, mean in {"x": 0.7, "s": 2.5, "y": -3}.items():
+        found = resumed["variables"][name]
+        assert abs(found["mean"] - mean) < 4.5 * found["mcse_mean"], name
+    assert (resumed["variables"] == afresh["variables"]) == (stage == "climbing")

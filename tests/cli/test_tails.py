@@ -161,6 +161,10 @@ def far_out(shape=1, power=2, shape_at_one=1):
     return model("far_out", shape=shape, power=power, shape_at_one=shape_at_one)
 
 
+def logarithms(of_phi=0.01, of_tau=0.01):
+    return model("logarithms", of_phi=of_phi, of_tau=of_tau)
+
+
 @pytest.mark.parametrize(
     ("improper", "proper", "name"),
     [
@@ -168,13 +172,27 @@ def far_out(shape=1, power=2, shape_at_one=1):
         (far_out(power=1), far_out(power=1.01), "x"),
         (far_out(shape_at_one=0), far_out(shape_at_one=0.001), "p"),
         (model("centred", shape=0), model("centred", shape=0.001), "tau"),
+        (logarithms(of_phi=0), logarithms(of_phi=1e-10), "log_phi"),
+        (logarithms(of_tau=0), logarithms(of_tau=1e-8), "log_tau"),
     ],
-    ids=["a scale at zero", "a tail", "a share at one", "a centred hierarchy"],
+    ids=[
+        "a scale at zero",
+        "a tail",
+        "a share at one",
+        "a centred hierarchy",
+        "exp overflows",
+        "the logarithm of a scale",
+    ],
 )
 def test_a_plateau_that_no_chain_reaches_is_refused(manychain, improper, proper, name):
     (reason,) = manychain.json("sample", *improper, status=3)["reasons"]
     assert reason.startswith(f"possibly improper: {name} can go to")
     assert manychain.json("sample", *proper)["converged"]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_effects_that_all_take_one_value_of_the_data_are_no_mode(manychain, seed):
+    assert manychain.json("sample", *model("centred", shape=0.001), "--seed", seed)["converged"]
 
 
 def test_a_plateau_is_found_for_each_data_set_and_on_several_ranks(manychain, mpirun):

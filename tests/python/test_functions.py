@@ -1,6 +1,8 @@
 """NumPy functions as log-densities."""
 
 import contextlib
+import shutil
+from pathlib import Path
 
 import manychain
 import numpy as np
@@ -125,6 +127,27 @@ def test_the_search_finds_a_far_mode_with_one_point_for_each_chain_in_every_call
     result = manychain.sample(two_modes, ndim=1, chains=chains, ess=1000)
     assert sizes == {chains} and result.modes == 2
     assert abs(result.variables["x[0]"].mean - 250) < 5 * result.variables["x[0]"].mcse_mean
+
+
+def test_chains_that_release_0_1_measured_from_huge_bounds_go_on_from_where_they_were(tmp_path):
+    calls = []
+
+    def log_density(points):
+        calls.append(points.copy())
+        x, s = points.T
+        return 4 * np.log(s) - 2 * s - (x - 0.7) ** 2 / 2
+
+    file = shutil.copy(Path(__file__).parents[1] / "released/0.1.0/vast-callback.ckpt", tmp_path)
+    parameters = {"x": (-1e12, 1e12), "s": (0, 1e30)}
+    with np.errstate(all="ignore"):
+        result = manychain.sample(
+            log_density, parameters=parameters, chains=32, keep=0, checkpoint=file
+        )
+    assert result.converged
+    for starts, (name, mean) in zip(calls[0].T, {"x": 0.7, "s": 2.5}.items(), strict=True):
+        found = result.variables[name]
+        assert abs(found.mean - mean) < 4.5 * found.mcse_mean
+        assert abs(starts - mean).max() < 5 * found.sd
 
 
 def test_a_resumed_search_evaluates_nothing_twice(tmp_path):

@@ -115,6 +115,16 @@ TEST(ModeSearch, FindsASpikeOnlyWhereTheDataPointToIt) {
             2U);
 }
 
+TEST(ModeSearch, FindsAModeThatAllCoordinatesMustMoveTo) {
+  constexpr int d = 24;
+  const auto density = [](std::span<const double> x) {
+    double sum = log_add(normal(x[0], 0, 30), normal(x[0], 3000, 30));
+    for (int j = 1; j < d; ++j) sum += normal(x[j], j * x[0], 1);
+    return sum;
+  };
+  EXPECT_EQ(search({d, density}).found.count, 2);
+}
+
 TEST(ModeSearch, IsUnfinishedOnlyWhenTheMixtureCannotHoldTheModes) {
   const FoundModes most = search({7, signs(7)}).found;
   EXPECT_EQ(most.count, most_modes);

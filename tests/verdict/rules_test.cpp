@@ -298,6 +298,28 @@ TEST_F(Rules, AWalkAndAModeTooLightForRhatToSee) {
   EXPECT_TRUE(passes());
 }
 
+TEST_F(Rules, AModeThatNoChainReaches) {
+  const auto mode_at = [](double x0, double share) {
+    Mode mode{.shape = Component(2), .top = {x0, 0}, .log_mass = std::log(6.28)};
+    mode.shape.weight = share;
+    return mode;
+  };
+  const Mixture mixture = {Component(2)};
+  FoundModes found{.modes = {mode_at(0, 0.99), mode_at(10, 0.01)}, .count = 2, .separate = 2};
+  run.found = &found;
+  run.mixture = &mixture;
+  run.parameters_at = [](std::span<const double> x) { return std::vector(x.begin(), x.end()); };
+  EXPECT_TRUE(passes()) << "a mode that is visited so seldom can lie 10 sds out";
+  found.modes[1].top[0] = 100;
+  only_reason<reason::UnreachedMode>("the chains do not reach it");
+  found.modes[0].top[0] = 100;
+  EXPECT_TRUE(passes()) << "peaks need not lie among their draws";
+
+  found = {.modes = {mode_at(100, 1)}, .count = 1, .separate = 1};
+  found.modes[0].log_mass += 10;
+  only_reason<reason::UnreachedMode>("the chains do not reach it");
+}
+
 TEST_F(Rules, TimeRanOut) {
   run.out_of_time_after = 1234;
   only_reason<reason::OutOfTime>("after 1234 steps");

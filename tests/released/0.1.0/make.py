@@ -6,6 +6,8 @@ Each run is advanced one launch at a time until its checkpoint is in the wanted 
 record what the release wrote, so they are never made again by a later program.
 """
 
+import contextlib
+import importlib
 import json
 import re
 import shutil
@@ -188,6 +190,29 @@ RUNS = {
 CIRCUMSTANCES = ("seconds", "steps_per_second", "device_name", "notes", "options")
 
 
+def save_callback(package, file):
+    """A function with two parameters of vast.cpp, stopped while it is measured."""
+    sys.path.insert(0, str(package))
+    manychain, np = importlib.import_module("manychain"), importlib.import_module("numpy")
+
+    def log_density(points):
+        x, s = points.T
+        return 4 * np.log(s) - 2 * s - (x - 0.7) ** 2 / 2
+
+    parameters = {"x": (-1e12, 1e12), "s": (0, 1e30)}
+    file.unlink(missing_ok=True)
+    while not file.exists() or read_state(file.read_bytes(), "sample")["stage"] != "measuring":
+        with contextlib.suppress(manychain.Stopped):
+            manychain.sample(
+                log_density,
+                parameters=parameters,
+                chains=32,
+                keep=0,
+                checkpoint=file,
+                max_time=1e-9,
+            )
+
+
 def main(program, folder):
     def run(command, *options, statuses=(0, 3)):
         words = [program, *command.split(), *options]
@@ -225,6 +250,11 @@ def main(program, folder):
     checkpoint.unlink()
     advance_to("sample miscomputed.cpp --chains 64 --keep 0", "measuring", second_half)
     shutil.copy(checkpoint, HERE / "miscomputed.ckpt")
+    for stage in ("climbing", "measuring"):
+        checkpoint.unlink()
+        advance_to("sample vast.cpp --chains 32 --keep 0", stage, later_segment)
+        shutil.copy(checkpoint, HERE / f"vast-{stage}.ckpt")
+    save_callback(program.parent / "python", HERE / "vast-callback.ckpt")
     for file in ("draws.csv", "draws.nc"):
         run(SAMPLE, "--output", file)
         shutil.copy(folder / file, HERE)

@@ -23,6 +23,9 @@ struct CoordinateFacts {
   /// (0, infinity) for a gap or a ratio, and has no ends for a coordinate that is used as it is.
   double low = -infinity, high = infinity;
   bool is_gap = false;  ///< that range is measured from the value before
+  /// A finite bound is too huge to measure from. The bounds are given unless one is a parameter's.
+  bool has_idle_bound = false;
+  double stated_low = -infinity, stated_high = infinity;
 };
 
 /// Why a constraint refuses something.

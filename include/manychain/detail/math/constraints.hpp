@@ -89,11 +89,14 @@ class Bounds : public Constraint {
   MANYCHAIN_INLINE Bounds(LowBound low, HighBound high) : low_(low), high_(high) {}
 
   [[nodiscard]] MANYCHAIN_INLINE CoordinateFacts coordinate(ParameterShape, int i) const {
-    if constexpr (depends_on_parameters) {
-      return {i, 0};
-    } else {
-      return {i, from_low() ? low_ : -infinity, from_high() ? high_ : infinity};
+    CoordinateFacts facts{i, 0};
+    if constexpr (!depends_on_parameters) {
+      facts = {i, from_low() ? low_ : -infinity, from_high() ? high_ : infinity};
+      facts.stated_low = low_, facts.stated_high = high_;
     }
+    if constexpr (Plain<LowBound>) facts.has_idle_bound |= low_ > -infinity && !from_low();
+    if constexpr (Plain<HighBound>) facts.has_idle_bound |= high_ < infinity && !from_high();
+    return facts;
   }
   [[nodiscard]] MANYCHAIN_INLINE Objection check_declaration(ParameterShape) const {
     if constexpr (!depends_on_parameters) {

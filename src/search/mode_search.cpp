@@ -1,5 +1,5 @@
 // Decides what a search tries next, and when it stops. The numbers are empirical; `make modes`
-// shows what a change finds and misses, and `make bench BENCH_FLAGS=search` what it costs.
+// shows what a change finds and misses, and `make bench-release` what it costs.
 #include "search/mode_search.hpp"
 
 #include "search/expedition.hpp"

@@ -58,12 +58,16 @@ bool have_missed_modes(const FoundModes& found, const Mixture& mixture, const Sn
 double cover_modes(const FoundModes& found, Mixture& mixture, const Snapshots& window) {
   // What the chains have learnt keeps some weight, in case the mode's mass is overrated.
   constexpr double most_odds = 9;
+  // A lone peak is often the neck of the body that the chains fill, and a component there slows
+  // every step. Below this excess, a run proposes it many times without one.
+  constexpr double most_excess_of_lone_peak = 9;
   if (found.modes.empty()) return 0;
+  const double limit = found.modes.size() == 1 ? most_excess_of_lone_peak : most_excess;
   const Ratios ratios = ratios_at(found, mixture, window);
   double added = 0;
   for (std::size_t i = 0; i < found.modes.size(); ++i) {
     const double odds = std::exp(found.modes[i].log_mass - ratios.of_chains);
-    if (ratios.of_modes[i] < ratios.of_chains + most_excess || odds < least_mode_share ||
+    if (ratios.of_modes[i] < ratios.of_chains + limit || odds < least_mode_share ||
         std::ssize(mixture) >= most_modes + MixtureFit::most_grown) {
       continue;
     }

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import defaults, diagnostics, fixed_step, gpu_default, hpc
+from harness import defaults, diagnostics, fixed_step, gpu_default, hpc, rows
 from harness.machine import CORES, PROGRAM, gpu_name, processor
 from harness.session import Session
 from harness.table import Table, render
@@ -28,6 +28,7 @@ Section = Callable[[Session], list[Table]]
 CPU_SECTIONS: dict[str, Section] = {
     "fixed": fixed_step.cpu,
     "loop": functools.partial(fixed_step.data_loop, device="cpu"),
+    "rows": rows.against_fewer,
     "nuts": defaults.against_cmdstan,
     "moves": defaults.against_random_walk,
     "start": defaults.start_up,

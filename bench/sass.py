@@ -1,9 +1,9 @@
 """Holds the GPU targets with what can be counted on a machine that has no GPU.
 
 Prints the SASS instructions that one thread executes per step for sm_90, beside those of the
-hand-written kernel; the bytes spilled; and what is left inside a plain data loop. These are
-counts, not timings. The hand-written kernel adds every draw to its sums; ours, from d = 4, only
-every k-th. bench/tracer/__init__.py says how branches on data are treated.
+hand-written kernel, and the bytes spilled. These are counts, not timings. The hand-written kernel
+adds every draw to its sums; ours, from d = 4, only every k-th.
+bench/tracer/__init__.py says how branches on data are treated.
 """
 
 from __future__ import annotations
@@ -11,12 +11,11 @@ from __future__ import annotations
 import argparse
 import struct
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.fixed_step import NORMALS, Regression, Target, normal
+from harness.fixed_step import NORMALS, Target, normal
 from harness.machine import (
     BENCH,
     EXAMPLES,
@@ -39,15 +38,13 @@ ADDRESS = 1 << 40  # of what the kernel's first argument points to
 STEPS = 128  # a multiple of every period in either kernel
 
 
-def per_step(
-    cubin: Path, kernel: str, launch: Callable[[int], State], period: int = STEPS
-) -> dict[str, float]:
+def per_step(cubin: Path, kernel: str, launch: Callable[[int], State]) -> dict[str, float]:
     """By opcode. The difference between two runs leaves out what is done once per launch."""
     listing = parse(run([cuda_tool("nvdisasm"), "-c", cubin]).output)
-    short, long = (trace(listing, kernel, launch(steps)) for steps in (period, 2 * period))
+    short, long = (trace(listing, kernel, launch(steps)) for steps in (STEPS, 2 * STEPS))
     if long == short:
         raise Untraceable(f"the loop of {kernel} was not followed")
-    return {opcode: count / period for opcode, count in (long - short).items()}
+    return {opcode: count / STEPS for opcode, count in (long - short).items()}
 
 
 def hand_written(dimension: int) -> dict[str, float]:
@@ -65,22 +62,19 @@ def compiled(arguments: Sequence[object]) -> Any:
     return run([PROGRAM, "compile", *arguments, *device, "--json"]).json()
 
 
-def ours(
-    arguments: Sequence[object], dimension: int, variables: int, rows: int = 0
-) -> dict[str, float]:
+def ours(arguments: Sequence[object], dimension: int) -> dict[str, float]:
     include = ROOT / "include"
     header = (include / "manychain/detail/core/launch.hpp").read_text()
     writer = build(BENCH / "tracer/launch.cpp", ["c++", "-std=c++20", f"-I{include}"], header)
 
     def launch(steps: int) -> State:
-        lines = run([writer, ADDRESS, dimension, variables, rows, steps]).output.split()
+        lines = run([writer, ADDRESS, dimension, steps]).output.split()
         argument, memory = map(bytes.fromhex, lines)
         state = State.at_launch(argument)
         state.store("global", ADDRESS, memory)
         return state
 
-    period = 8 if rows else STEPS  # a data loop is slow to trace, and its model has d = 3
-    return per_step(Path(compiled(arguments)["file"]), "manychain_advance", launch, period)
+    return per_step(Path(compiled(arguments)["file"]), "manychain_advance", launch)
 
 
 def instructions(targets: Sequence[Target], by_opcode: bool) -> Table:
@@ -89,7 +83,7 @@ def instructions(targets: Sequence[Target], by_opcode: bool) -> Table:
     for target in targets:
         dimension = len(target.peer_start)
         arguments = [target.model, "--set", f"dim={dimension}", "--step-size", target.step_size]
-        own, peer = ours(arguments, dimension, dimension), hand_written(dimension)
+        own, peer = ours(arguments, dimension), hand_written(dimension)
         commonest = sorted(own.items(), key=lambda item: -item[1]) if by_opcode else []
         note = ", ".join(f"{opcode} {count:.3g}" for opcode, count in commonest)
         table.rows.append(Row(target.name, sum(own.values()), sum(peer.values()), note))
@@ -108,34 +102,16 @@ def spills(title: str, dimensions: Sequence[int], options: Sequence[object]) -> 
     return table
 
 
-def data_loop(scratch: Path) -> Table:
-    """A logarithm or a division always starts with a MUFU, or hides in a call."""
-
-    def per_row(model: Path) -> tuple[float, float]:
-        few, many = (ours([model, *Regression(n).arguments(scratch)], 3, 4, n) for n in (128, 256))
-        slow = sum(many.get(opcode, 0) - few.get(opcode, 0) for opcode in ("MUFU", "CALL"))
-        return (sum(many.values()) - sum(few.values())) / 128, slow / 128
-
-    plain, slow = per_row(EXAMPLES / "regression.cpp")
-    hoisted, _ = per_row(BENCH / "models/regression_hoisted.cpp")
-    note = f"{slow:.2g} MUFU or calls per row; target 0: {'MISSED' if slow > 0 else 'met'}"
-    title = "Executed instructions per data row, plain normal_lpdf against a loop hoisted by hand"
-    return Table(title, None, 0.5, True, [Row("regression", plain, hoisted, note)])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dim", type=int, action="append", help="count only this normal")
     parser.add_argument("--opcodes", action="store_true", help="list our instructions by kind")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        targets = [normal(dimension) for dimension in args.dim] if args.dim else NORMALS
-        tables = [instructions(targets, args.opcodes)]
-        if not args.dim:
-            tables.append(spills("fixed step", [8, 13, 32], ["--step-size", 1]))
-            tables.append(spills("default moves", [8, 13, 16], []))
-            tables.append(data_loop(scratch))
+    targets = [normal(dimension) for dimension in args.dim] if args.dim else NORMALS
+    tables = [instructions(targets, args.opcodes)]
+    if not args.dim:
+        tables.append(spills("fixed step", [8, 13, 32], ["--step-size", 1]))
+        tables.append(spills("default moves", [8, 13, 16], []))
     print(render(tables))
 
 

@@ -1,6 +1,6 @@
 // Prints, in hexadecimal, the kernel argument and the device memory for sampling with a fixed step,
-// so that the tracer needs no copy of their layout. Every data array has ROWS rows.
-//   ./a.out ADDRESS DIMENSION VARIABLES ROWS STEPS
+// so that the tracer needs no copy of their layout.
+//   ./a.out ADDRESS DIMENSION STEPS
 #include <bit>
 #include <cstdint>
 #include <cstdio>
@@ -18,7 +18,7 @@ void print_bytes(const T& value) {
 
 int main(int argc, char** argv) {
   using namespace manychain::launch;
-  if (argc != 6) return 2;
+  if (argc != 4) return 2;
   const std::uintptr_t address = std::stoull(argv[1]);
   const int dimension = std::stoi(argv[2]);
 
@@ -27,20 +27,17 @@ int main(int argc, char** argv) {
     DataSlot slots[4];
   } memory{};
   memory.job.chains = tile;
-  memory.job.end = std::stoi(argv[5]);
+  memory.job.end = std::stoi(argv[3]);
   memory.job.record_every = random_walk_record_spacing(dimension);
   for (DataSlot& slot : memory.slots) {
-    slot = {.offset = sizeof memory, .rows = std::stoi(argv[4]), .cols = 1};
+    slot = {.offset = sizeof memory, .rows = 1, .cols = 1};
   }
 
   Launch launch{};
   launch.jobs = std::bit_cast<const Job*>(address);
   launch.target = std::bit_cast<const void*>(address + sizeof(Job));
-  launch.layout = {.dimension = dimension,
-                   .variables = std::stoi(argv[3]),
-                   .rungs = 1,
-                   .marks = 0,
-                   .move_rows = 0};
+  launch.layout = {
+      .dimension = dimension, .variables = dimension, .rungs = 1, .marks = 0, .move_rows = 0};
   launch.chains = tile;
   print_bytes(launch);
   print_bytes(memory);

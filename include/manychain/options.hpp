@@ -66,6 +66,9 @@ struct Options {
   std::function<bool(const Progress&)> progress{};
 
   bool no_search = false;  ///< skips the search for other modes
+
+  // For `compile`.
+  bool check_gradient = false, print_passes = false;
 };
 
 struct CalibrateOptions {

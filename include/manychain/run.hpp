@@ -36,6 +36,9 @@ struct CompileResult {
   int stack_bytes = 0;
   double seconds = 0;
   std::vector<std::string> notes;
+  bool uses_trace = false;            ///< the kernel runs generated loops, not the model's text
+  double gradient_error = undefined;  ///< with Options::check_gradient
+  std::optional<std::string> passes;  ///< with Options::print_passes
 
   static constexpr void for_each_field(auto visit) {
     visit("device", &CompileResult::device);
@@ -48,6 +51,9 @@ struct CompileResult {
     visit("stack_bytes", &CompileResult::stack_bytes);
     visit("seconds", &CompileResult::seconds);
     visit("notes", &CompileResult::notes);
+    visit("uses_trace", &CompileResult::uses_trace);
+    visit("gradient_error", &CompileResult::gradient_error);
+    visit("passes", &CompileResult::passes);
   }
 };
 

@@ -95,6 +95,9 @@ int thread_count(const Options& options);
 /// What this process may use, allowing for its control group and limits.
 std::size_t host_memory();
 
+/// A compiled model on the host, as the handle that `dlsym` takes.
+std::shared_ptr<void> load_module(const std::filesystem::path& module);
+
 std::unique_ptr<Backend> make_cpu_backend(int threads);
 
 /// The machine has no NVIDIA driver, or this build has no CUDA, so nobody expects a GPU to be used.

@@ -120,10 +120,7 @@ class CpuBackend final : public Backend {
   }
 
   launch::Kernel load(const std::filesystem::path& module, const char* name) override {
-    void* const handle = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr)
-      throw Error(fmt::format("cannot load a compiled model: {}", ::dlerror()));
-    modules_.emplace_back(handle, ::dlclose);
+    void* const handle = modules_.emplace_back(load_module(module)).get();
     return {reinterpret_cast<decltype(launch::Kernel::on_cpu)>(::dlsym(handle, name)),
             *static_cast<const int*>(::dlsym(handle, "manychain_width"))};
   }
@@ -151,6 +148,12 @@ std::size_t host_memory() {
     if (std::size_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
     if (!folder.has_relative_path()) return bytes;
   }
+}
+
+std::shared_ptr<void> load_module(const std::filesystem::path& module) {
+  void* const handle = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) throw Error(fmt::format("cannot load a compiled model: {}", ::dlerror()));
+  return {handle, ::dlclose};
 }
 
 std::unique_ptr<Backend> make_cpu_backend(int threads) {

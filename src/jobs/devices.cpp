@@ -3,7 +3,7 @@
 #include <manychain/error.hpp>
 #include <manychain/run.hpp>
 
-#include "plan/plan.hpp"
+#include "jobs/gradient_check.hpp"
 #include "run/device_choice.hpp"
 #include "support/stopwatch.hpp"
 
@@ -32,10 +32,16 @@ CompileResult compile_for(const detail::BoundTarget& target, const Options& opti
                           const std::string& architecture) {
   const Device device = architecture == cpu_architecture ? Device::cpu : Device::cuda;
   const detail::Plan plan(options, target, device);
+  // A model that cannot be traced is told so before its kernel is compiled.
+  const auto passes =
+      options.print_passes ? std::optional(target.passes(plan.kernel)) : std::nullopt;
+  const double error = options.check_gradient ? detail::gradient_error(plan) : undefined;
   CompileResult result = target.compile(plan.kernel, architecture);
   result.device = device == Device::cuda ? "cuda" : "cpu";
   result.architecture = architecture;
   result.parameters = plan.dimension;
+  result.gradient_error = error;
+  result.passes = passes;
   if (device == Device::cpu) result.notes = plan.info().cpu_notes;
   return result;
 }

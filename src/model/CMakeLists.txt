@@ -1,7 +1,7 @@
 manychain_component(model
   SOURCES cache.cpp cuda_toolkit.cpp declarations.cpp describe.cpp domain_errors.cpp domains.cpp
           gpu_compiler.cpp host_compiler.cpp kernel_source.cpp messages.cpp model_code.cpp
-          model_target.cpp names.cpp rehearsal.cpp settings.cpp syntax_slips.cpp
+          model_target.cpp names.cpp programs.cpp rehearsal.cpp settings.cpp syntax_slips.cpp
           tokens.cpp variable_slips.cpp
           checked_text.cpp portable_text.cpp uncalled_likelihood.cpp watched_text.cpp
   LINK Sleef::sleef ${CMAKE_DL_LIBS})

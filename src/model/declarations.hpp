@@ -48,8 +48,8 @@ struct Declarations {
   int parameter_values = 0;
   int largest_square = 1;  ///< the rows of the largest matrix that could be a Cholesky factor
   bool constants_matter = false;
-  bool is_ever_finite = false;  ///< the log-density, at a trial point
-  long operations = 0;
+  bool is_ever_finite = false;     ///< the log-density, at a trial point
+  long operations = 0, steps = 0;  ///< as in model::Evaluation
 
   /// Equal for data sets that can share a kernel.
   [[nodiscard]] std::string shape() const;

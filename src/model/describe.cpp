@@ -15,6 +15,9 @@ namespace {
 
 using model::DataKind;
 
+/// That of most starts.
+constexpr double usual_radius = 2;
+
 bool same_name(const char* a, const char* b) { return a == b || std::strcmp(a, b) == 0; }
 
 template <class List>
@@ -47,10 +50,11 @@ Declarations& DescribePass::describe() {
   const int wanted = !branches ? 1 : sets_.size() > 1 ? 8 : 64;
   std::size_t fewest_parameters = SIZE_MAX;
   for (int point = 0, inside = 0; inside < wanted && point < (branches ? 1024 : 64); ++point) {
-    radius_ = point < 32 ? 2 : std::ldexp(1, point % 25 - 7);
+    radius_ = point < 32 ? usual_radius : std::ldexp(1, point % 25 - 7);
     const model::Evaluation value = run();
     found_.constants_matter |= value.constants_matter || branches;
     found_.operations = std::max(found_.operations, value.operations);
+    found_.steps = std::max(found_.steps, value.steps);
     if (!std::isfinite(value.log_density)) continue;
     ++inside;
     found_.is_ever_finite = true;
@@ -103,6 +107,11 @@ model::Evaluation DescribePass::evaluate(std::span<const double> x) {
   return run();
 }
 
+model::Evaluation DescribePass::trace(tape::Recorder& recorder, bool with_jacobian) {
+  radius_ = usual_radius;  // the first point of `describe`, which is known to pass its checks
+  return run(&recorder, with_jacobian);
+}
+
 std::vector<double> DescribePass::variables_at(std::span<const double> x) {
   for (const DerivedQuantity& quantity : assumed_->derived) {
     derived_.emplace_back(quantity.cells.size(), undefined);
@@ -145,13 +154,13 @@ void DescribePass::announce_work() const {
   on_new_work_(values);
 }
 
-model::Evaluation DescribePass::run() {
+model::Evaluation DescribePass::run(tape::Recorder* recorder, bool with_jacobian) {
   announce_work();
   std::ranges::fill(parameter_seen_, 0);
   derived_now_.clear();
   memory_.clear();
   scratch_flags_.clear();
-  const model::Evaluation value = code_.module().evaluate(*this, true);
+  const model::Evaluation value = code_.module().evaluate(*this, with_jacobian, recorder);
   derived_values_ = 0;
   for (DerivedQuantity& quantity : found_.derived) {
     sort_cells(quantity);

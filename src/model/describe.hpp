@@ -33,6 +33,8 @@ class DescribePass final : model::Describer {
   /// For the methods below: what `describe` found, which must outlive this object.
   void assume(const Declarations& declarations);
   model::Evaluation evaluate(std::span<const double> x);
+  /// One evaluation, which is recorded.
+  model::Evaluation trace(tape::Recorder& recorder, bool with_jacobian);
   /// Those of the last evaluation.
   [[nodiscard]] const std::vector<double>& parameter_values() const { return values_; }
   /// The parameters and then the derived quantities, which are NaN where the model sets none.
@@ -65,7 +67,7 @@ class DescribePass final : model::Describer {
   void add_parameter(const model::ParameterDeclaration& declared);
   void check_name_is_free(model::Label name) const;
   void announce_work() const;
-  model::Evaluation run();
+  model::Evaluation run(tape::Recorder* recorder = nullptr, bool with_jacobian = true);
   void check_whole();
 
   const ModelCode& code_;

@@ -21,8 +21,16 @@ std::string as_literal(std::string_view text) {
   return literal + "\"";
 }
 
-template <class T>
-void append_values(std::string& bytes, const double* values, std::size_t count) {
+std::string source_of(const Programs& programs) {
+  if (programs.count == 0) return "";
+  return fmt::format(
+      "#define MANYCHAIN_MODEL_COMPILED\n#include <manychain/detail/model/program.hpp>\n"
+      "namespace manychain::model::table {{\nconstexpr bool has_only_programs = {};\n{}}}\n",
+      programs.count == programs.tables.size(), programs.loops.source(false));
+}
+
+template <class T, class From>
+void append_values(std::string& bytes, const From* values, std::size_t count) {
   const std::size_t first = bytes.size();
   bytes.resize(first + (count * sizeof(T) + 7) / 8 * 8);
   for (std::size_t i = 0; i < count; ++i) {
@@ -132,11 +140,10 @@ std::string KernelTable::names_and_entries() const {
 }
 
 std::string KernelTable::source(const ModelCode& code, const KernelRequest& request,
-                                bool for_gpu) const {
+                                const Programs& programs, bool for_gpu) const {
   const Declarations& shape = sets_.front();
   const bool branches = code.module().branches;
-  // Optimisation reports the log-density itself, constants included.
-  const bool drops = drops_constants_ && request.with_jacobian;
+  const bool drops = form_for(request).drops_constants;
   return fmt::format(
       "{}{}{}#include <manychain/detail/model/table_types.hpp>\n"
       "namespace manychain::model::table {{\n"
@@ -144,19 +151,22 @@ std::string KernelTable::source(const ModelCode& code, const KernelRequest& requ
       "constexpr int dimension = {}, parameters = {}, variables = {};\n"
       "constexpr int slots = {}, scratch = {}, max_square_rows = {};\n"
       "constexpr bool is_light = {}, with_jacobian = {};\n"
-      "constexpr u32 moves = {}, always = {}, possible = {};\n{}}}\n{}",
+      "constexpr u32 moves = {}, always = {}, possible = {};\n{}}}\n{}{}",
       for_gpu ? "#define MANYCHAIN_MODEL_FOR_GPU\n" : "",
       drops ? "#define MANYCHAIN_MODEL_DROPS_CONSTANTS\n" : "",
       branches ? "#define MANYCHAIN_MODEL_BRANCHES\n" : "",
       request.precision == Precision::single ? "float" : "double", shape.dimension,
-      shape.parameter_values, shape.variable_names().size(), slots_.size(),
+      shape.parameter_values, shape.variable_names().size(), slots_with(programs),
       (scratch_size() + 15) / 16 * 16, largest_square_, operations_ <= 100, request.with_jacobian,
       request.recipe.moves, request.recipe.always.bits, request.recipe.possible.bits,
-      names_and_entries(), code.kernel_text());
+      names_and_entries(), source_of(programs), code.kernel_text());
 }
 
-std::string KernelTable::data(Precision precision) const {
-  std::vector<launch::DataSlot> table(sets_.size() * slots_.size());
+std::string KernelTable::data(Precision precision, const Programs& programs) const {
+  const std::size_t slots = slots_with(programs);
+  const auto append_reals =
+      precision == Precision::single ? append_values<float, double> : append_values<double, double>;
+  std::vector<launch::DataSlot> table(sets_.size() * slots);
   std::string bytes(table.size() * sizeof(launch::DataSlot), '\0');
   // Sets that share a table's values share their copy.
   std::vector<std::pair<const double*, launch::DataSlot>> previous(slots_.size());
@@ -169,14 +179,18 @@ std::string KernelTable::data(Precision precision) const {
         copy = {std::ssize(bytes), use.rows, use.cols};
         if (use.kind == model::DataKind::integers || use.kind == model::DataKind::integer) {
           append_values<int>(bytes, values, count);
-        } else if (precision == Precision::single) {
-          append_values<float>(bytes, values, count);
         } else {
-          append_values<double>(bytes, values, count);
+          append_reals(bytes, values, count);
         }
       }
-      table[set * slots_.size() + slot] = copy;
+      table[set * slots + slot] = copy;
     }
+    if (programs.count == 0) continue;
+    const auto& [integers, reals] = programs.tables[set];
+    table[(set + 1) * slots - 2] = {std::ssize(bytes), static_cast<int>(integers.size()), 1};
+    append_values<int>(bytes, integers.data(), integers.size());
+    table[(set + 1) * slots - 1] = {std::ssize(bytes), static_cast<int>(reals.size()), 1};
+    append_reals(bytes, reals.data(), reals.size());
   }
   if (!table.empty()) std::memcpy(bytes.data(), table.data(), table.size() * sizeof table[0]);
   bytes.append(8, '\0');  // what a refused index into an empty array reads

@@ -96,12 +96,13 @@ std::map<std::size_t, std::string> domain_errors_of(const ModelCode& code, const
 class BoundModel final : public BoundTarget {
  public:
   BoundModel(std::shared_ptr<const ModelCode> code, DataSets data, std::vector<std::size_t> sets,
-             std::vector<Declarations> declarations)
+             std::vector<Declarations> declarations, int threads)
       : code_(std::move(code)),
         data_(std::move(data)),
         sets_(std::move(sets)),
         declarations_(std::move(declarations)),
-        table_(declarations_) {
+        table_(declarations_),
+        threads_(threads) {
     const Declarations& shape = declarations_.front();
     info_.variables = shape.variable_names();
     check_names(info_.variables);
@@ -131,9 +132,12 @@ class BoundModel final : public BoundTarget {
   [[nodiscard]] CompileResult compile(const KernelRequest& request,
                                       const std::string& architecture) const override {
     const bool for_gpu = architecture != "native";
-    const std::string source = table_.source(*code_, request, for_gpu);
+    const Programs& programs = programs_for(request);
+    const std::string source = table_.source(*code_, request, programs, for_gpu);
     try {
-      return for_gpu ? gpu_kernel(source, architecture) : host_kernel(source);
+      CompileResult result = for_gpu ? gpu_kernel(source, architecture) : host_kernel(source);
+      result.uses_trace = programs.count > 0;
+      return result;
     } catch (const CompileFailure& failure) {
       // The host's compiler has accepted the model once already, to describe it.
       throw InputError((for_gpu ? "for a GPU, " : "") +
@@ -146,7 +150,15 @@ class BoundModel final : public BoundTarget {
     const auto module = compile(request, backend.architecture()).file;
     return std::make_unique<KernelProgram>(backend, backend.load(module, "manychain_start"),
                                            backend.load(module, "manychain_advance"),
-                                           table_.data(request.precision));
+                                           table_.data(request.precision, programs_for(request)));
+  }
+
+  [[nodiscard]] Gradient gradient() const override { return gradient_of(described()); }
+  [[nodiscard]] double whole_log_density(std::span<const double> x) const override {
+    return pass(0).evaluate(x).log_density;
+  }
+  [[nodiscard]] std::string passes(const KernelRequest& request) const override {
+    return passes_of(described(), table_.form_for(request));
   }
 
   [[nodiscard]] std::optional<double> host_log_density(const Backend&, int data_set,
@@ -187,10 +199,12 @@ class BoundModel final : public BoundTarget {
   [[nodiscard]] std::string data_bytes() const { return table_.data(Precision::double_); }
 
  private:
-  [[nodiscard]] DescribePass pass(int data_set) const {
-    DescribePass fresh(*code_, data_, sets_[data_set]);
-    fresh.assume(declarations_[data_set]);
-    return fresh;
+  [[nodiscard]] DescribedSets described() const { return {*code_, data_, sets_, declarations_}; }
+  [[nodiscard]] DescribePass pass(int data_set) const { return described().pass(data_set); }
+  [[nodiscard]] const Programs& programs_for(const KernelRequest& request) const {
+    std::optional<Programs>& made = programs_[request.with_jacobian ? 1 : 0];
+    if (!made) made = programs_of(described(), table_.form_for(request), threads_);
+    return *made;
   }
 
   std::shared_ptr<const ModelCode> code_;
@@ -198,7 +212,9 @@ class BoundModel final : public BoundTarget {
   std::vector<std::size_t> sets_;
   std::vector<Declarations> declarations_;
   KernelTable table_;
+  int threads_;
   TargetInfo info_;
+  mutable std::array<std::optional<Programs>, 2> programs_;  ///< without and with the Jacobian
 };
 
 class ModelSource final : public TargetSource {
@@ -277,7 +293,8 @@ class ModelSource final : public TargetSource {
       std::vector<Declarations> alike;
       alike.reserve(shape.sets.size());
       for (const std::size_t set : shape.sets) alike.push_back(std::move(found[set]));
-      const auto bound = std::make_shared<BoundModel>(code, data, shape.sets, std::move(alike));
+      const auto bound =
+          std::make_shared<BoundModel>(code, data, shape.sets, std::move(alike), threads);
       data_sum = checksum(bound->data_bytes(), data_sum);
       shape.target = bound;
     }

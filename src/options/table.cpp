@@ -22,6 +22,8 @@ constexpr unsigned in_runs = in_samplers | in_optimize;
 constexpr const char* one_for_the_study =
     "it is the same for the whole study; run one study for each value";
 
+constexpr const char* only_for_compile = "only `compile` uses it";
+
 std::vector<Option> make_option_table() {
   return {
       {.name = "device",
@@ -102,7 +104,7 @@ std::vector<Option> make_option_table() {
       {.name = "init",
        .member = &Options::init,
        .placeholder = "FILE",
-       .commands = in_runs,
+       .commands = in_runs | in_compile,
        .help = "JSON starts by name: one point, or one per chain",
        .effect = Effect::by_what_it_names,
        .ranks_may_differ = true},
@@ -159,6 +161,18 @@ std::vector<Option> make_option_table() {
        .member = &Options::no_search,
        .commands = in_runs,
        .help = "Skip the search for other modes"},
+      {.name = "check-gradient",
+       .member = &Options::check_gradient,
+       .commands = in_compile,
+       .help = "Compare the gradient with differences at the starts",
+       .effect = Effect::none,
+       .why_not_varied = only_for_compile},
+      {.name = "print-passes",
+       .member = &Options::print_passes,
+       .commands = in_compile,
+       .help = "Show what each pass of the model compiler makes",
+       .effect = Effect::none,
+       .why_not_varied = only_for_compile},
   };
 }
 

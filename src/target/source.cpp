@@ -8,6 +8,13 @@
 #include <set>
 
 namespace manychain::detail {
+namespace {
+
+[[noreturn]] void refuse_to_compile() {
+  throw InputError("only a model file is compiled at run time; sample this target as it is");
+}
+
+}  // namespace
 
 Coordinate bounded_coordinate(std::string name, double low, double high) {
   const bool has_low = std::isfinite(low), has_high = std::isfinite(high);
@@ -30,8 +37,11 @@ double coordinate_of(const CoordinateFacts& range, double value) {
 std::span<const launch::MoveTraits> catalogue_traits() { return core::Catalogue::traits; }
 
 CompileResult BoundTarget::compile(const KernelRequest&, const std::string&) const {
-  throw InputError("only a model file is compiled at run time; sample this target as it is");
+  refuse_to_compile();
 }
+Gradient BoundTarget::gradient() const { refuse_to_compile(); }
+double BoundTarget::whole_log_density(std::span<const double>) const { refuse_to_compile(); }
+std::string BoundTarget::passes(const KernelRequest&) const { refuse_to_compile(); }
 
 Target TargetSource::with_value(const std::string& name, const std::string&) const {
   throw InputError(fmt::format(

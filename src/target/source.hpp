@@ -89,6 +89,9 @@ class Program {
   virtual void run(Operation operation, std::span<launch::Job> jobs, launch::Launch launch) = 0;
 };
 
+/// Returns the log-density at x, and fills the gradient unless that is empty.
+using Gradient = std::function<double(std::span<const double> x, std::span<double> gradient)>;
+
 class BoundTarget {
  public:
   virtual ~BoundTarget() = default;
@@ -102,6 +105,13 @@ class BoundTarget {
   /// Compiles without loading, for a GPU architecture or "native".
   [[nodiscard]] virtual CompileResult compile(const KernelRequest& request,
                                               const std::string& architecture) const;
+
+  // The next three are of the first data set, with the Jacobian and all constants. They throw
+  // InputError unless the target is a model file that can be traced.
+  [[nodiscard]] virtual Gradient gradient() const;
+  [[nodiscard]] virtual double whole_log_density(std::span<const double> x) const;
+  /// What each pass of the model compiler makes.
+  [[nodiscard]] virtual std::string passes(const KernelRequest& request) const;
 
   /// In double, as a kernel has it: with the Jacobian, and without dropped constants. It is empty
   /// if the host cannot compute it, and throws InputError if the model has a mistake at this point.

@@ -306,7 +306,11 @@ std::string to_text(const CompileResult& result) {
     text += fmt::format(", {} registers, {} bytes of spills, {} bytes of stack", result.registers,
                         result.spill_bytes, result.stack_bytes);
   }
-  return fmt::format("{}.\n{}\n", text, printable(result.file.string()));
+  text =
+      fmt::format("{}{}.\n{}\n", result.passes.value_or(""), text, printable(result.file.string()));
+  if (std::isnan(result.gradient_error)) return text;
+  return text +
+         fmt::format("The gradient's largest relative error is {:.1e}.\n", result.gradient_error);
 }
 
 std::string to_text(const std::vector<DeviceInfo>& devices) {

@@ -1,6 +1,6 @@
 # These objects serve ../emulated_cuda too; only functors.cu is built for each program.
 add_library(backend_tests OBJECT reference_test.cpp moves_test.cpp mixture_test.cpp features_test.cpp
-                                 limits_test.cpp tails_test.cpp)
+                                 compiled_test.cpp limits_test.cpp tails_test.cpp)
 set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON)
 target_compile_options(backend_tests PRIVATE -O1)
 target_include_directories(backend_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -190,7 +190,7 @@ detail::Outcome run_in_slices(const Target& target, const Options& options,
   const auto program = plan.target->load(backend, plan.kernel);
   detail::Effort effort;
   detail::Wave wave(store, *program, 1, effort);
-  wave.admit(0, std::move(schedule), nullptr);
+  wave.admit(0, std::move(schedule), nullptr, {});
   detail::Outcome result;
   while (!wave.is_empty()) {
     wave.tick(slice, [&](std::size_t, detail::Outcome outcome) { result = std::move(outcome); });

@@ -33,15 +33,16 @@ static void run_prepare(Describer& host) {
   user::prepare(data);
 }
 
-static Evaluation run_model(Describer& host, bool with_jacobian) {
+static Evaluation run_model(Describer& host, bool with_jacobian, tape::Recorder* recorder) {
   current_host = &host;
-  trace = {};
+  trace = {.recorder = recorder};
   DescribeContext context(host);
   Model m(context);
   const auto function = &user::model;  // not a template, which a kernel could not declare
   function(m);
   const bool constants_matter = trace.constants_matter;
-  return {m.total(with_jacobian).used(), m.terms().constants(), constants_matter, trace.operations};
+  const auto [handle, total] = m.total(with_jacobian).operand();
+  return {total, m.terms().constants(), constants_matter, trace.operations, trace.steps, handle};
 }
 
 static void set_watcher([[maybe_unused]] Watcher* watcher) {

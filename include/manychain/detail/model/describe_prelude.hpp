@@ -41,6 +41,7 @@ class DescribeContext : public Data {
       copy(x, coordinates, view.coordinates);
     }
     copy(view.coordinates, coordinates, x);
+    record_coordinates(x, coordinates);
     if (size > 0) constraint.constrain(x, shape, values, map);
     copy(values, size, view.values);
     return {values, shape.rows, shape.cols, {host_, name}};
@@ -65,6 +66,11 @@ class DescribeContext : public Data {
   // Compiled once, not once for each constraint.
   [[gnu::noinline]] static void copy(const double* from, int count, real* to) {
     for (int i = 0; i < count; ++i) to[i] = from[i];
+  }
+  [[gnu::noinline]] static void record_coordinates(real* x, int count) {
+    for (int i = 0; trace.recorder != nullptr && i < count; ++i) {
+      x[i] = x[i].recorded_as(trace.recorder->coordinate());
+    }
   }
   [[gnu::noinline]] static void copy(const real* from, int count, double* to) {
     for (int i = 0; i < count; ++i) to[i] = from[i].used();

@@ -2,6 +2,10 @@
 
 #include <manychain/detail/math/constraint_facts.hpp>
 
+namespace manychain::tape {
+class Recorder;
+}  // namespace manychain::tape
+
 // The interface between the library and a model file's describe pass, which runs on the host
 // with every index checked. A method that meets a mistake throws, and does not return.
 namespace manychain::model {
@@ -77,6 +81,8 @@ struct Evaluation {
   double constants;       ///< the part of it that a kernel may drop
   bool constants_matter;  ///< one of them went anywhere but straight into the log-density
   long operations;        ///< additions of reals, a measure of the model's cost
+  long steps;             ///< all operations on reals
+  int handle;             ///< of the log-density, if it was recorded
 };
 
 /// What a describe module exports, as `manychain_module`.
@@ -84,7 +90,7 @@ struct Module {
   bool branches;
   bool has_proposal;
   void (*prepare)(Describer& host);
-  Evaluation (*evaluate)(Describer& host, bool with_jacobian);
+  Evaluation (*evaluate)(Describer& host, bool with_jacobian, tape::Recorder* recorder);
   void (*set_watcher)(Watcher* watcher);  ///< for this thread, in a watched module
 };
 

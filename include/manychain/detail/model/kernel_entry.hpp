@@ -51,6 +51,18 @@ class ModelTarget {
   }
 
   MANYCHAIN_INLINE real evaluate(const real* x) const {
+#ifdef MANYCHAIN_MODEL_COMPILED
+    // A data set's last two slots are the tables of its program, if it has one.
+    const launch::DataSlot* const own = slots_ + (data_set_ + i64{1}) * table::slots - 2;
+    if (table::has_only_programs || core::read_only(&own->rows) > 0) {
+      const auto* const base = reinterpret_cast<const char*>(slots_);
+      core::Buffer<real, table::Code::slots> work;
+      return program::value<table::Code>(
+          {reinterpret_cast<const int*>(base + core::read_only(&own[0].offset)),
+           reinterpret_cast<const table::Element*>(base + core::read_only(&own[1].offset))},
+          x, work.at);
+    }
+#endif
     core::Buffer<real, table::parameters> parameters;
     return run(x, parameters.at, false);
   }

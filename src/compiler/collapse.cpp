@@ -3,6 +3,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "compiler/linear.hpp"
 
@@ -16,8 +17,6 @@ constexpr std::size_t most_unknowns = 1024;
 struct Factor {
   Code code = input;  ///< `input` if there is none
   Ref by = 0;
-
-  auto operator<=>(const Factor&) const = default;
 };
 
 /// What squares must have in common to be added up: outer(sign * inner(linear)^2).
@@ -25,7 +24,10 @@ struct Scaling {
   Factor outer, inner;
   bool is_negative = false;
 
-  auto operator<=>(const Scaling&) const = default;
+  [[nodiscard]] auto fields() const {
+    return std::tie(outer.code, outer.by, inner.code, inner.by, is_negative);
+  }
+  bool operator<(const Scaling& other) const { return fields() < other.fields(); }
 };
 
 struct Squares {

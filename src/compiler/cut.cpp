@@ -31,11 +31,11 @@ class Cutter {
     constexpr int last_level = INT32_MAX;
     for (const Ref rejection : sum_.rejections) {
       extract(rejection, Role::accumulate);
-      add_row(last_level, graph_.inputs + program::rejections, 1);
+      add_row(last_level, {graph_.inputs + program::rejections});
     }
     for (const Term& term : sum_.terms) {
       extract(term.node, Role::term);
-      add_row(last_level, graph_.inputs + program::total, term.weight);
+      add_row(last_level, {graph_.inputs + program::total, term.weight});
     }
     for (auto& [place, run] : pools_) append_run(std::move(run));
     return std::move(program_);
@@ -113,7 +113,7 @@ class Cutter {
     extract(node, Role::assign);
     slot_[node] = slot;
     const int level = level_of_block();
-    add_row(level, slot, 1);
+    add_row(level, {slot});
     return level;
   }
 
@@ -125,7 +125,7 @@ class Cutter {
     }
     for (const Term& term : terms) {
       extract(term.node, Role::accumulate);
-      add_row(level, slot_[node], term.weight);
+      add_row(level, {slot_[node], term.weight});
     }
     return level;
   }
@@ -193,7 +193,12 @@ class Cutter {
     return shape;
   }
 
-  void add_row(int level, int slot, double weight) {
+  struct Destination {
+    int slot;
+    double weight = 1;
+  };
+
+  void add_row(int level, Destination to) {
     key_.assign({static_cast<char>(block_.role), static_cast<char>(block_.result.kind)});
     key_.append(reinterpret_cast<const char*>(block_.steps.data()),
                 block_.steps.size() * sizeof(Step));
@@ -202,9 +207,9 @@ class Cutter {
     Run& run = pools_[{level, known->second}];
     if (!run.shape) run.shape = shapes_[known->second];
     run.indices.insert(run.indices.end(), block_.reads.begin(), block_.reads.end());
-    run.indices.push_back(slot);
+    run.indices.push_back(to.slot);
     run.data.insert(run.data.end(), block_.data.begin(), block_.data.end());
-    if (block_.role != Role::assign) run.data.push_back(weight);
+    if (block_.role != Role::assign) run.data.push_back(to.weight);
   }
 
   void append_run(Run run) {

@@ -34,7 +34,8 @@ void model(Model& m) {
   real C[2][2] = {{s + 1, p}, {p, 2}}, y[2] = {x, u};
   cholesky(C);
   m += multi_normal_cholesky_lpdf(y, 0, C);
-  rk4([&](double t, const real* z, real* dz) { dz[0] = -p * z[1], dz[1] = tanh(z[0]) + t; }, y, 0, 1, 9);
+  auto rates = [&](double t, const real* z, real* dz) { dz[0] = p * z[1], dz[1] = tanh(z[0]) + t; };
+  rk4(rates, y, 0, 1, 9);
   m += y[0] * y[1];
 }
 """

@@ -121,9 +121,10 @@ inline Evaluated evaluate(const Program& code, std::vector<double> slots) {
   for (const Run& run : code.runs) {
     for (std::size_t row = 0; row < run.rows(); ++row) do_row(run, row, nullptr);
   }
-  for (auto run = code.runs.rbegin(); run != code.runs.rend(); ++run) {
-    const Derivative derivative = differentiate(*run->shape, run->shape->role != Role::term);
-    for (std::size_t row = run->rows(); row-- > 0;) do_row(*run, row, &derivative);
+  for (std::size_t i = code.runs.size(); i-- > 0;) {
+    const Run& run = code.runs[i];
+    const Derivative derivative = differentiate(*run.shape, run.shape->role != Role::term);
+    for (std::size_t row = run.rows(); row-- > 0;) do_row(run, row, &derivative);
   }
   adjoints.resize(code.dimension);
   return {slots[code.dimension + program::rejections] > 0 ? -infinity : slots[total], adjoints};

@@ -16,8 +16,14 @@ class Passes : public testing::Test {
  protected:
   void operator+=(Value term) { total = total + term; }
 
+  struct Design {
+    double offset = 0;
+    int distinct_x = INT32_MAX;
+  };
+
   /// y = a + b x with the sd exp(s), in the way that normal_lpdf has it.
-  void add_regression(int rows, double offset = 0, int distinct_x = INT32_MAX) {
+  void add_regression(int rows, Design design) {
+    const auto [offset, distinct_x] = design;
     const Value sd = s.with(exponential);
     for (int i = 0; i < rows; ++i) {
       const double x = std::sin(i % distinct_x), y = offset + 2 * x + noise(engine);
@@ -65,7 +71,7 @@ TEST(Tracer, FoldsOnlyWhatNoRowCanDifferIn) {
 }
 
 TEST_F(Passes, ShareDoesOnceWhatEveryRowDoesButNotWhatDataRepeat) {
-  add_regression(50, 0, 2);
+  add_regression(50, {.distinct_x = 2});
   const Trace trace = shared();
   EXPECT_EQ(count(trace.graph, logarithm), 1);
   EXPECT_EQ(count(trace.graph, divide), 1);
@@ -94,7 +100,7 @@ TEST_F(Passes, ARejectionThatIsSubtractedStaysATerm) {
 }
 
 TEST_F(Passes, CollapseKeepsTheDigitsOfARegressionNearAMillion) {
-  add_regression(500, 1e6);
+  add_regression(500, {.offset = 1e6});
   Sum sum = split_terms(shared());
   const std::size_t before = sum.terms.size();
   collapse_squares(sum);
@@ -116,10 +122,10 @@ TEST_F(Passes, CollapseTakesEachGroupAndEachScaleApart) {
 }
 
 TEST_F(Passes, TheCostOfARegressionDoesNotGrowWithItsRows) {
-  add_regression(100);
+  add_regression(100, {});
   const double small = compiled().cost();
   total = a * 0.5;
-  add_regression(10000);
+  add_regression(10000, {});
   EXPECT_EQ(compiled().cost(), small);
 }
 
@@ -182,17 +188,17 @@ TEST_F(Passes, TheIdleSideOfAChoiceAddsNothingThroughAnyCut) {
 
 TEST_F(Passes, OneSourceServesDataOfOtherValuesAndLengths) {
   Emitter first, both;
-  add_regression(40, 12345);
+  add_regression(40, {.offset = 12345});
   first.add(compiled());
   both.add(compiled());
   total = a * 0.5;
-  add_regression(700);
+  add_regression(700, {});
   both.add(compiled());
   EXPECT_EQ(both.source(true), first.source(true));
 }
 
 TEST_F(Passes, EachPassIsListed) {
-  add_regression(1000);
+  add_regression(1000, {});
   std::string log;
   compile(traced(), &log);
   for (const char* part :

@@ -1,5 +1,4 @@
 #include <bit>
-#include <boost/container_hash/hash.hpp>
 #include <unordered_map>
 
 #include "compiler/operations.hpp"
@@ -13,6 +12,13 @@ namespace {
 
 /// An operation, with the family of each operand, or what tells its constant apart.
 using FamilyKey = std::array<std::uint64_t, 4>;
+
+struct FamilyHash {
+  std::size_t operator()(const FamilyKey& key) const noexcept {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 over the golden ratio
+    return ((key[0] * golden + key[1]) * golden + key[2]) * golden + key[3];
+  }
+};
 
 struct Family {
   Ref first;
@@ -87,7 +93,7 @@ class Families {
   const Graph& graph_;
   std::vector<int> of_node_;
   std::vector<Family> families_{{0, true}};
-  std::unordered_map<FamilyKey, int, boost::hash<FamilyKey>> numbers_;
+  std::unordered_map<FamilyKey, int, FamilyHash> numbers_;
 };
 
 }  // namespace

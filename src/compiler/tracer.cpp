@@ -7,12 +7,15 @@
 namespace manychain::detail::compiler {
 
 Tracer::Tracer(int dimension, std::size_t operations) : graph_(dimension) {
+  for (int code = 0; code < tape::codes; ++code) {
+    arities_[code] = static_cast<std::uint8_t>(operation(static_cast<Code>(code)).arity);
+  }
   graph_.nodes.reserve(dimension + operations);
   graph_.constants.reserve(operations);
 }
 
 int Tracer::record(Code code, const tape::Operand* operands) {
-  const int arity = operation(code).arity;
+  const int arity = arities_[code];
   for (int k = 0; arity == 2 && k < 2; ++k) {
     const auto [handle, value] = operands[k];
     const int other = operands[1 - k].handle;
@@ -24,9 +27,11 @@ int Tracer::record(Code code, const tape::Operand* operands) {
   }
   if (code == choose && operands[0].handle == 0)
     return operands[operands[0].value != 0 ? 1 : 2].handle;
-  Node node{code, static_cast<std::uint8_t>(arity), rare_depth > 0};
+  Node& node = graph_.nodes.emplace_back();
+  node.code = code;
+  node.arity = arities_[code];
+  node.is_rare = rare_depth > 0;
   for (int k = 0; k < arity; ++k) node.at[k] = ref_of(operands[k]);
-  graph_.nodes.push_back(node);
   return graph_.size();
 }
 

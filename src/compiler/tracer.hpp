@@ -31,6 +31,7 @@ class Tracer final : public tape::Recorder {
 
   Graph graph_;
   int coordinates_ = 0;
+  std::array<std::uint8_t, tape::codes> arities_{};
 };
 
 }  // namespace manychain::detail::compiler

@@ -75,7 +75,8 @@ std::string ModelCode::wrapped(std::string_view pass, std::string_view text) con
 
 ModelCode::Described ModelCode::compile(std::string text, bool branches, bool is_watched) const {
   const std::string source =
-      fmt::format("{}{}{}", branches ? "#define MANYCHAIN_MODEL_BRANCHES\n" : "",
+      fmt::format("#define MANYCHAIN_MODEL_DESCRIBED\n{}{}{}",
+                  branches ? "#define MANYCHAIN_MODEL_BRANCHES\n" : "",
                   is_watched ? "#define MANYCHAIN_MODEL_WATCHED\n" : "", wrapped("describe", text));
   return {std::move(text), branches, compile_for_host(source, HostBuild::describe).folder};
 }

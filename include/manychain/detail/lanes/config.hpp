@@ -8,8 +8,13 @@
 #else
 #define MANYCHAIN_HD
 #endif
-#define MANYCHAIN_INLINE MANYCHAIN_HD inline __attribute__((always_inline))
+// A describe pass runs only a few times, and a long one compiles ten times as fast unforced.
+#ifdef MANYCHAIN_MODEL_DESCRIBED
+#define MANYCHAIN_LAMBDA
+#else
 #define MANYCHAIN_LAMBDA __attribute__((always_inline))
+#endif
+#define MANYCHAIN_INLINE MANYCHAIN_HD inline MANYCHAIN_LAMBDA
 // Code for a GPU that the emulator runs too. What only a card can run is under __CUDA_ARCH__.
 #if defined(__CUDA_ARCH__) || defined(MANYCHAIN_EMULATED_CUDA)
 #define MANYCHAIN_GPU_CODE

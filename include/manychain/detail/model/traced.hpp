@@ -16,12 +16,18 @@ struct Trace {
 static thread_local Trace trace;
 
 /// Counts an operation, and gives its result's handle if it is recorded.
-[[gnu::noinline]] static int note(tape::Code code, tape::Operand a, tape::Operand b = {},
-                                  tape::Operand c = {}) {
-  ++trace.steps;
+static inline int note(tape::Code code, tape::Operand a, tape::Operand b = {},
+                       tape::Operand c = {}) {
+  Trace& own = trace;
+  ++own.steps;
+  // The cost of a model is counted in additions, of which the logistic function has one.
+  if (code == tape::code_of<core::op::Add> || code == tape::code_of<core::op::Subtract> ||
+      code == tape::code_of<core::op::InvLogit>) {
+    ++own.operations;
+  }
   if ((a.handle | b.handle | c.handle) == 0) return 0;
   const tape::Operand operands[] = {a, b, c};
-  return trace.recorder->record(code, operands);
+  return own.recorder->record(code, operands);
 }
 
 class Traced;
@@ -94,7 +100,6 @@ class [[nodiscard]] Traced : public NumberOperators<Traced, TracedMask> {
 
   template <class Op, class... Operands>
   static Traced apply(Op, Operands... x) {
-    if constexpr (adds<Op>) ++trace.operations;
     const int handle = note(tape::code_of<Op>, x.operand()...);
     if constexpr (core::op::Linear<Op>) {
       Traced result = Op::value(x.value_...);
@@ -122,12 +127,6 @@ class [[nodiscard]] Traced : public NumberOperators<Traced, TracedMask> {
   }
 
  private:
-  /// The cost of a model is counted in additions, of which the logistic function has one.
-  template <class Op>
-  static constexpr bool adds =
-      core::same<Op, core::op::Add> || core::same<Op, core::op::Subtract> ||
-      core::same<Op, core::op::InvLogit>;
-
   double value_ = 0;
   double constants_ = 0;
   int handle_ = 0;

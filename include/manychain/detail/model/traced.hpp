@@ -43,13 +43,13 @@ struct TracedTest {
 
   [[nodiscard]] tape::Operand operand() const { return {handle, holds ? 1.0 : 0.0}; }
 
-  friend TracedTest operator&&(TracedTest a, TracedTest b) {
+  [[gnu::noinline]] friend TracedTest operator&&(TracedTest a, TracedTest b) {
     return {a.holds && b.holds, note(tape::both, a.operand(), b.operand())};
   }
-  friend TracedTest operator||(TracedTest a, TracedTest b) {
+  [[gnu::noinline]] friend TracedTest operator||(TracedTest a, TracedTest b) {
     return {a.holds || b.holds, note(tape::either, a.operand(), b.operand())};
   }
-  friend TracedTest operator!(TracedTest a) {
+  [[gnu::noinline]] friend TracedTest operator!(TracedTest a) {
     return {!a.holds, note(tape::opposite, a.operand())};
   }
   /// What is recorded must hold at every point.
@@ -99,7 +99,7 @@ class [[nodiscard]] Traced : public NumberOperators<Traced, TracedMask> {
   }
 
   template <class Op, class... Operands>
-  static Traced apply(Op, Operands... x) {
+  [[gnu::noinline]] static Traced apply(Op, Operands... x) {
     const int handle = note(tape::code_of<Op>, x.operand()...);
     if constexpr (core::op::Linear<Op>) {
       Traced result = Op::value(x.value_...);
@@ -111,13 +111,13 @@ class [[nodiscard]] Traced : public NumberOperators<Traced, TracedMask> {
     }
   }
   /// Both sides are used, since another point may take the other.
-  static Traced apply(core::op::Select, TracedTest test, Traced a, Traced b) {
+  [[gnu::noinline]] static Traced apply(core::op::Select, TracedTest test, Traced a, Traced b) {
     return Traced(core::op::Select::value(test.holds, a.used(), b.used()))
         .recorded_as(
             note(tape::code_of<core::op::Select>, test.operand(), a.operand(), b.operand()));
   }
   template <class Comparison>
-  static Mask compare(Comparison, Traced a, Traced b) {
+  [[gnu::noinline]] static Mask compare(Comparison, Traced a, Traced b) {
     const bool holds = Comparison::holds(a.used(), b.used());
 #ifdef MANYCHAIN_MODEL_BRANCHES
     return holds;

@@ -3,9 +3,11 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "compiler/linear.hpp"
+#include "compiler/operations.hpp"
 
 namespace manychain::detail::compiler {
 namespace {
@@ -44,6 +46,7 @@ class Collapser {
     for (std::size_t i = 0; i < sum_.terms.size(); ++i) gather(i);
     std::vector<Term> fresh;
     std::map<Scaling, double> residuals;
+    std::set<Ref> may_be_infinite;
     for (auto& [key, squares] : groups_) {
       const auto& [scaling, unknowns] = key;
       if (squares.terms.size() <= unknowns.size()) continue;
@@ -52,6 +55,11 @@ class Collapser {
       for (int row = 0; row + 1 < triangle.rows(); ++row) {
         fresh.push_back(square_of(linear(unknowns, triangle.row(row)), scaling));
       }
+      for (const Ref unknown : unknowns) {
+        const Code code = graph_.nodes[unknown].code;
+        const bool is_arithmetic = operation(code).cost <= 1 && code != choose;
+        if (scaling.is_negative && !is_arithmetic) may_be_infinite.insert(unknown);
+      }
       double& residual = residuals[scaling];
       residual = std::hypot(residual, triangle(triangle.rows() - 1, triangle.cols() - 1));
       for (const std::size_t term : squares.terms) sum_.terms[term].weight = 0;
@@ -59,7 +67,11 @@ class Collapser {
     for (const auto& [scaling, residual] : residuals) {
       fresh.push_back(square_of(graph_.constant(residual), scaling));
     }
-    std::erase_if(sum_.terms, [](const Term& term) { return term.weight == 0; });
+    // The triangle's zeros would turn an infinity, which rejects the point, into NaN.
+    for (const Ref unknown : may_be_infinite) {
+      const Ref size = graph_.append(tape::code_of<core::op::Abs>, {unknown});
+      sum_.rejections.push_back(graph_.append(tape::equal, {size, graph_.constant(infinity)}));
+    }
     sum_.terms.insert(sum_.terms.end(), fresh.begin(), fresh.end());
   }
 
@@ -135,8 +147,13 @@ class Collapser {
     Eigen::MatrixXd matrix =
         Eigen::Map<Rows>(squares.rows.data(), std::ssize(squares.terms), columns);
     squares.rows = {};
+    // The squares of a tiny column would underflow. Powers of two scale it exactly.
+    const Eigen::RowVectorXd scales = matrix.cwiseAbs().colwise().maxCoeff().unaryExpr(
+        [](double size) { return size > 0 ? std::exp2(std::logb(size)) : 1.0; });
+    matrix.array().rowwise() /= scales.array();
     const Eigen::HouseholderQR<Eigen::Ref<Eigen::MatrixXd>> in_place(matrix);
-    return matrix.topRows(columns).triangularView<Eigen::Upper>();
+    const Eigen::MatrixXd triangle = matrix.topRows(columns).triangularView<Eigen::Upper>();
+    return triangle * scales.asDiagonal();
   }
 
   /// The zeros of the triangle are kept, so that all of its rows have one shape.

@@ -28,7 +28,7 @@ Compiled compile(Trace trace, std::string* log) {
   show("split terms", sum);
   collapse_squares(sum);
   show("collapse squares", sum);
-  join_terms(sum);
+  compiled.loose_constants = join_terms(sum);
   show("join terms", sum);
   Program& program = compiled.program;
   for (const CutRule& rule : rules) {

@@ -9,6 +9,9 @@ namespace manychain::detail::compiler {
 struct Compiled {
   Program program;
   double cost_as_written;  ///< of the model's own text, as Program::cost counts
+  /// The size of the constants that were added on their own. Large ones may be there to cancel
+  /// other terms row by row, which the program does not do.
+  double loose_constants = 0;
 };
 
 /// Runs the passes. If there is a `log`, it appends what each of them made.

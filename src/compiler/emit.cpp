@@ -12,8 +12,8 @@
 namespace manychain::detail::compiler {
 namespace {
 
-template <class T>
-void append_table(const std::vector<T>& rows, std::string_view is_fixed, std::vector<T>& table) {
+void append_indices(const std::vector<int>& rows, std::string_view is_fixed,
+                    std::vector<int>& table) {
   for (std::size_t k = 0; k < is_fixed.size(); ++k) {
     if (is_fixed[k] != 0) table.push_back(rows[k]);
   }
@@ -26,8 +26,8 @@ void append_table(const std::vector<T>& rows, std::string_view is_fixed, std::ve
 
 enum class Sweep { forward, forward_with_terms, backward };
 
-/// Writes the loop over one run's rows. In it, sK is the slot of index column K, dK is data column
-/// K, vK is node K, and gK collects the adjoint of a slot that is fixed.
+/// Writes the loop over one run's rows. In it, sK is the slot of index column K,
+/// vK is node K, and gK collects the adjoint of a slot that is fixed.
 class LoopWriter {
  public:
   LoopWriter(const Shape& shape, std::string_view is_fixed) : shape_(shape), is_fixed_(is_fixed) {}
@@ -64,27 +64,24 @@ class LoopWriter {
  private:
   std::string& place_of(int column) { return is_fixed_[column] != 0 ? before_ : inside_; }
 
-  /// Where a column's value lies in its table.
-  static std::string position(std::string_view is_fixed, int column) {
-    const auto fixed = std::ranges::count(is_fixed, 1);
-    const auto alike_before = std::ranges::count(is_fixed.substr(0, column), is_fixed[column]);
-    if (is_fixed[column] != 0) return std::to_string(alike_before);
-    return fmt::format("{} + {} * row", fixed + alike_before, std::ssize(is_fixed) - fixed);
+  /// Where an index column's value lies in its table.
+  [[nodiscard]] std::string position(int column) const {
+    const auto fixed = std::ranges::count(is_fixed_, 1);
+    const auto alike_before = std::ranges::count(is_fixed_.substr(0, column), is_fixed_[column]);
+    if (is_fixed_[column] != 0) return std::to_string(alike_before);
+    return fmt::format("{} + {} * row", fixed + alike_before, std::ssize(is_fixed_) - fixed);
   }
 
   void read_columns() {
-    const int indices = shape_.index_columns();
-    for (int k = 0; k < indices; ++k) {
-      place_of(k) += fmt::format("const int s{} = run.index({});\n", k,
-                                 position(is_fixed_.substr(0, indices), k));
+    for (int k = 0; k < shape_.index_columns(); ++k) {
+      place_of(k) += fmt::format("const int s{} = run.index({});\n", k, position(k));
       if (k < shape_.reads) place_of(k) += fmt::format("const Real v{0} = slots[s{0}];\n", k);
     }
     for (int k = 0; k < shape_.data_columns(); ++k) {
       const Ref node = shape_.reads + k;
-      place_of(indices + k) +=
-          fmt::format("const Real {} = run.datum({});\n",
-                      node < shape_.graph.inputs ? fmt::format("v{}", node) : "weight",
-                      position(is_fixed_.substr(indices), k));
+      inside_ += fmt::format("const Real {} = run.datum({} + {} * row);\n",
+                             node < shape_.graph.inputs ? fmt::format("v{}", node) : "weight", k,
+                             shape_.data_columns());
     }
   }
 
@@ -163,9 +160,8 @@ Tables Emitter::add(const Program& program) {
     fields[program::rows] = static_cast<int>(run.rows());
     fields[program::first_index] = static_cast<int>(tables.integers.size());
     fields[program::first_datum] = static_cast<int>(tables.data.size());
-    const std::string_view is_fixed = run.is_fixed;
-    append_table(run.indices, is_fixed.substr(0, run.shape->index_columns()), tables.integers);
-    append_table(run.data, is_fixed.substr(run.shape->index_columns()), tables.data);
+    append_indices(run.indices, run.is_fixed, tables.integers);
+    tables.data.insert(tables.data.end(), run.data.begin(), run.data.end());
   }
   return tables;
 }

@@ -26,6 +26,13 @@ struct Sum {
   std::vector<Term> terms;
   std::vector<Ref> rejections;
 
+  /// What one `m +=` added, which the terms from the last statement's `end` on are the parts of.
+  struct Statement {
+    Term whole;
+    std::size_t end;
+  };
+  std::vector<Statement> statements{};
+
   /// All of the terms' nodes and the rejections.
   [[nodiscard]] std::vector<Ref> roots() const;
 };
@@ -33,11 +40,13 @@ struct Sum {
 /// Takes the result apart into as many terms as it can.
 Sum split_terms(Trace trace);
 
-/// Replaces n squares of linear functions of the same k values by k + 1, where that is fewer.
+/// Replaces n squares of linear functions of the same k values by k + 1, where that is fewer. The
+/// terms that it has replaced are left with the weight 0.
 void collapse_squares(Sum& sum);
 
-/// Puts neighbouring terms together again if they share work, as those of one row do.
-void join_terms(Sum& sum);
+/// Makes each statement whole again unless a part of it was replaced, since its parts may cancel.
+/// Then joins neighbours that share work. Returns the size of the constants that no row now holds.
+double join_terms(Sum& sum);
 
 struct CutRule {
   int longest_sum;    ///< a sum of more terms gets a slot, to which each of them adds
@@ -51,7 +60,7 @@ Program cut(const Sum& sum, const CutRule& rule);
 /// Merges equal rows of a sum under a weight.
 void merge_rows(Program& program);
 
-/// Marks the columns that are the same in every row of a run.
+/// Marks the columns of slots that are the same in every row of a run.
 void find_fixed_columns(Program& program);
 
 /// A shape's graph, extended by the derivatives of its result.

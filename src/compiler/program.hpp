@@ -37,7 +37,7 @@ struct Run {
   std::shared_ptr<const Shape> shape;
   std::vector<int> indices;  ///< [row][column]
   std::vector<double> data;  ///< [row][column]
-  /// For each index column and then each data column, 1 if it is read once, before the loop.
+  /// For each index column, 1 if it is read once, before the loop.
   std::string is_fixed{};
   /// A row may read what an earlier one wrote. The rows of any other run can be split over threads.
   bool is_sequence = false;

@@ -11,10 +11,6 @@
 namespace manychain::detail::compiler {
 namespace {
 
-/// In a short run a column is often constant by chance, and each such chance is another loop to
-/// compile when there are many data sets.
-constexpr std::size_t fewest_rows_for_fixed_data = 32;
-
 template <class T>
 std::string_view bytes_of(const T* values, std::size_t count) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
@@ -52,18 +48,6 @@ void merge_rows_of(Run& run) {
   run.data.resize(kept * data);
 }
 
-template <class T>
-void append_fixed(const std::vector<T>& table, std::size_t columns, bool may_be,
-                  std::string& flags) {
-  const std::size_t first = flags.size();
-  flags.append(columns, may_be ? 1 : 0);
-  for (std::size_t row = columns; may_be && row < table.size(); row += columns) {
-    for (std::size_t k = 0; k < columns; ++k) {
-      if (bytes_of(&table[row + k], 1) != bytes_of(&table[k], 1)) flags[first + k] = 0;
-    }
-  }
-}
-
 }  // namespace
 
 void merge_rows(Program& program) {
@@ -74,10 +58,13 @@ void merge_rows(Program& program) {
 
 void find_fixed_columns(Program& program) {
   for (Run& run : program.runs) {
-    run.is_fixed.clear();
-    append_fixed(run.indices, run.shape->index_columns(), true, run.is_fixed);
-    append_fixed(run.data, run.shape->data_columns(), run.rows() >= fewest_rows_for_fixed_data,
-                 run.is_fixed);
+    const std::size_t columns = run.shape->index_columns();
+    run.is_fixed.assign(columns, 1);
+    for (std::size_t row = columns; row < run.indices.size(); row += columns) {
+      for (std::size_t k = 0; k < columns; ++k) {
+        if (run.indices[row + k] != run.indices[k]) run.is_fixed[k] = 0;
+      }
+    }
   }
 }
 
@@ -94,8 +81,7 @@ double Program::cost() const {
     if (run.is_sequence) per_row += per_wait;
     for (Ref i = 0; i < shape.graph.size(); ++i) {
       const Node& node = shape.graph.nodes[i];
-      if (i < shape.graph.inputs)
-        varies[i] = run.is_fixed[i < shape.reads ? i : i + 1] == 0 ? 1 : 0;
+      if (i < shape.graph.inputs) varies[i] = i >= shape.reads || run.is_fixed[i] == 0 ? 1 : 0;
       for (const Ref operand : node.operands()) varies[i] = std::max(varies[i], varies[operand]);
       (varies[i] != 0 ? per_row : once) += i < shape.reads ? per_gather : operation(node.code).cost;
     }

@@ -63,7 +63,7 @@ class Families {
     const Node& node = graph_.nodes[i];
     const auto fresh = static_cast<int>(families_.size());
     FamilyKey key{node.code};
-    bool is_known_to_vary = false;
+    bool is_known_to_vary = false, is_indicator = false;
     for (int k = 0; k < node.arity; ++k) {
       if (!is_constant(node.at[k])) {
         key[k + 1] = of_node_[node.at[k]];
@@ -71,15 +71,18 @@ class Families {
         continue;
       }
       key[0] |= 0x100U << k;
+      // An indicator is often all 0 in one data set, and that should not change the set's loops.
+      const double value = graph_.value(node.at[k]);
+      is_indicator = node.code == multiply && (value == 0 || value == 1);
       if (tells_constants_apart(node.code, k)) {
-        key[k + 1] = std::bit_cast<std::uint64_t>(graph_.value(node.at[k]));
+        key[k + 1] = std::bit_cast<std::uint64_t>(value);
       }
     }
     if (is_known_to_vary) return varying;
     const auto [found, is_new] =
         node.code == input ? std::pair(numbers_.end(), true) : numbers_.try_emplace(key, fresh);
     if (is_new) {
-      families_.push_back({i, false});
+      families_.push_back({i, is_indicator});
       return fresh;
     }
     Family& family = families_[found->second];

@@ -1,5 +1,6 @@
 // Takes a log-density apart into terms, and puts those of one row together again.
 #include <algorithm>
+#include <utility>
 
 #include "compiler/linear.hpp"
 
@@ -70,6 +71,32 @@ Term joined(Graph& graph, std::span<const Term> terms) {
   return whole;
 }
 
+/// Also adds up the terms that are constants, and returns the size of those that were statements.
+double restore_statements(Sum& sum) {
+  std::vector<Term> terms;
+  long double constant = 0;
+  const auto keep = [&](Term term) {
+    if (term.weight == 0) return;
+    if (!is_constant(term.node)) return terms.push_back(term);
+    constant += term.weight * sum.graph.value(term.node);
+  };
+  double loose = 0;
+  std::size_t first = 0;
+  for (const auto& [whole, end] : std::exchange(sum.statements, {})) {
+    const auto parts = std::span(sum.terms).first(end).subspan(std::exchange(first, end));
+    if (is_constant(whole.node)) loose += std::abs(whole.weight * sum.graph.value(whole.node));
+    if (std::ranges::count(parts, 0, &Term::weight) == 0) {
+      keep(whole);
+    } else {
+      std::ranges::for_each(parts, keep);
+    }
+  }
+  std::ranges::for_each(std::span(sum.terms).subspan(first), keep);
+  if (constant != 0) terms.push_back({sum.graph.constant(static_cast<double>(constant)), 1});
+  sum.terms = std::move(terms);
+  return loose;
+}
+
 }  // namespace
 
 std::vector<Ref> Sum::roots() const {
@@ -93,23 +120,52 @@ Sum split_terms(Trace trace) {
     return is_constant(outside) && graph.value(outside) == -infinity &&
            (uses[condition] > 1 || term.node == trace.result);
   };
-  long double constant = 0;
   std::vector<Term> pending;
-  for_each_term(graph, {trace.result, 1}, pending, opens, [&](Term term) {
-    if (is_constant(term.node)) {
-      constant += term.weight * graph.value(term.node);
-    } else if (rejects(term)) {
+  const auto is_long = [&](Term whole) {
+    int count = 0;
+    for_each_term(
+        graph, whole, pending, [&](Term term) { return ++count <= 2 * most_joined && opens(term); },
+        [](Term) {});
+    return count > 2 * most_joined;
+  };
+  const auto add_statement = [&](Term whole) {
+    for_each_term(graph, whole, pending, opens, [&](Term term) {
+      if (!rejects(term)) return sum.terms.push_back(term);
       add_rejections(sum, uses, graph.nodes[term.node].at[0]);
       pending.push_back({graph.nodes[term.node].at[2], term.weight});
-    } else {
-      sum.terms.push_back(term);
+    });
+    sum.statements.push_back({whole, sum.terms.size()});
+  };
+  // A running total is the left operand of each addition, and a statement is the right one.
+  struct Part {
+    Term term;
+    bool is_total;
+  };
+  for (std::vector<Part> parts{{{trace.result, 1}, true}}; !parts.empty();) {
+    const auto [term, is_total] = parts.back();
+    parts.pop_back();
+    if (is_constant(term.node) || !opens(term) || !(is_total || is_long(term))) {
+      add_statement(term);
+      continue;
     }
-  });
-  if (constant != 0) sum.terms.push_back({sum.graph.constant(static_cast<double>(constant)), 1});
+    const Node& node = graph.nodes[term.node];
+    if (node.code == add || node.code == subtract) {
+      parts.push_back({{node.at[1], node.code == add ? term.weight : -term.weight}, false});
+      parts.push_back({{node.at[0], term.weight}, true});
+    } else if (const auto multiple = as_multiple(graph, term.node)) {
+      parts.push_back({{multiple->node, term.weight * multiple->weight}, true});
+    } else if (term.node == trace.result && rejects(term)) {
+      add_rejections(sum, uses, node.at[0]);
+      parts.push_back({{node.at[2], term.weight}, true});
+    } else {
+      add_statement(term);
+    }
+  }
   return sum;
 }
 
-void join_terms(Sum& sum) {
+double join_terms(Sum& sum) {
+  const double loose_constants = restore_statements(sum);
   const std::vector<int> partners = last_partners(sum);
   std::vector<Term> terms;
   for (int first = 0, last = 0; first < std::ssize(sum.terms); first = ++last) {
@@ -122,6 +178,7 @@ void join_terms(Sum& sum) {
     }
   }
   sum.terms = std::move(terms);
+  return loose_constants;
 }
 
 }  // namespace manychain::detail::compiler

@@ -15,7 +15,8 @@ class KernelTable {
   [[nodiscard]] bool drops_constants() const { return drops_constants_; }
   /// Optimisation reports the log-density itself, constants included.
   [[nodiscard]] TraceForm form_for(const KernelRequest& request) const {
-    return {request.with_jacobian, drops_constants_ && request.with_jacobian};
+    return {request.with_jacobian, drops_constants_ && request.with_jacobian,
+            request.precision == Precision::single};
   }
   [[nodiscard]] long operations() const { return operations_; }
   [[nodiscard]] long scratch_size() const;

@@ -202,7 +202,7 @@ class BoundModel final : public BoundTarget {
   [[nodiscard]] DescribedSets described() const { return {*code_, data_, sets_, declarations_}; }
   [[nodiscard]] DescribePass pass(int data_set) const { return described().pass(data_set); }
   [[nodiscard]] const Programs& programs_for(const KernelRequest& request) const {
-    std::optional<Programs>& made = programs_[request.with_jacobian ? 1 : 0];
+    std::optional<Programs>& made = programs_[{request.with_jacobian, request.precision}];
     if (!made) made = programs_of(described(), table_.form_for(request), threads_);
     return *made;
   }
@@ -214,7 +214,8 @@ class BoundModel final : public BoundTarget {
   KernelTable table_;
   int threads_;
   TargetInfo info_;
-  mutable std::array<std::optional<Programs>, 2> programs_;  ///< without and with the Jacobian
+  /// By whether they have the Jacobian, and by their precision.
+  mutable std::map<std::pair<bool, Precision>, std::optional<Programs>> programs_;
 };
 
 class ModelSource final : public TargetSource {

@@ -56,7 +56,12 @@ std::optional<compiler::Program> program_if_faster(const DescribedSets& model, s
                                                    TraceForm form) {
   const Declarations& found = model.declarations[index];
   if (found.operations <= fewest_additions || !why_not_traced(model.code, found).empty()) return {};
-  auto [program, cost_as_written] = compile_set(model, index, form);
+  // With their constants, densities of counts take other forms in single precision than traced.
+  if (form.is_single && !form.drops_constants) return {};
+  auto [program, cost_as_written, loose_constants] = compile_set(model, index, form);
+  // A sum of this size is rounded by about 1e-6, or 1e-4 in single precision.
+  constexpr double most_in_double = 1e10, most_in_single = 1e3;
+  if (!(loose_constants < (form.is_single ? most_in_single : most_in_double))) return {};
   if (program.cost() > break_even * cost_as_written ||
       program.slots > most_slots + 2 * program.dimension) {
     return {};
@@ -74,6 +79,11 @@ DescribePass DescribedSets::pass(std::size_t index) const {
 
 Programs programs_of(const DescribedSets& model, TraceForm form, int threads) {
   constexpr std::size_t held_at_once = 256;
+  constexpr long most_steps_in_parallel = 1L << 22;  // larger traces take turns with the memory
+  if (std::ranges::max_element(model.declarations, {}, &Declarations::steps)->steps >
+      most_steps_in_parallel) {
+    threads = 1;
+  }
   Programs programs;
   programs.tables.resize(model.sets.size());
   for (std::size_t first = 0; first < model.sets.size(); first += held_at_once) {

@@ -21,7 +21,7 @@ struct DescribedSets {
 
 /// Which log-density is wanted.
 struct TraceForm {
-  bool with_jacobian = true, drops_constants = false;
+  bool with_jacobian = true, drops_constants = false, is_single = false;
 };
 
 /// What a kernel gets of the compiler.

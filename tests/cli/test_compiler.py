@@ -31,6 +31,7 @@ void model(Model& m) {
   m += binomial_logit_lpmf(3, 7, u) + poisson_lpmf(4, s) + poisson_log_lpmf(70000, x);
   m += neg_binomial_2_lpmf(3, s, o[0]) + log_mix(w[1], sin(x), cos(u)) + atan2(x, s);
   m += erf(x) + erfc(u) + pow(s, x) + expm1(-s) + max(x, u) + select(x > 0, sqrt(x), abs(u));
+  m += 0.1 * (x > u) + (s < 1) * 2;
   real C[2][2] = {{s + 1, p}, {p, 2}}, y[2] = {x, u};
   cholesky(C);
   m += multi_normal_cholesky_lpdf(y, 0, C);

@@ -79,14 +79,14 @@ TEST_F(Passes, ShareDoesOnceWhatEveryRowDoesButNotWhatDataRepeat) {
   EXPECT_EQ(evaluate(trace, point), evaluate(traced(), point));
 }
 
-TEST_F(Passes, SplitTermsTakesOutConstantsWeightsAndSharedRejections) {
+TEST_F(Passes, SplitTermsTakesOutWeightsAndSharedRejections) {
   for (int i = 0; i < 3; ++i) {
     const Value outside = s.with(tape::less, s.constant(0));
     *this += outside.chooses(s.constant(-infinity), (b * i).with(exponential) * -3 + 1);
   }
   const Sum sum = split_terms(shared());
   EXPECT_EQ(sum.rejections.size(), 1U);
-  ASSERT_EQ(sum.terms.size(), 5U);
+  ASSERT_EQ(sum.terms.size(), 7U);
   EXPECT_EQ(sum.terms[1].weight, -3);
   EXPECT_DOUBLE_EQ(evaluate(sum, point), evaluate(traced(), point));
   point[3] = -1;
@@ -104,10 +104,51 @@ TEST_F(Passes, CollapseKeepsTheDigitsOfARegressionNearAMillion) {
   Sum sum = split_terms(shared());
   const std::size_t before = sum.terms.size();
   collapse_squares(sum);
-  EXPECT_EQ(sum.terms.size(), before - 500 + 3);
+  EXPECT_EQ(sum.terms.size(), before + 3);
+  EXPECT_EQ(std::ranges::count(sum.terms, 0, &Term::weight), 500);
   point[0] += 1e6;
   // The normal equations would be off by about 500 x 1e12 x 1e-16.
   EXPECT_NEAR(evaluate(sum, point), evaluate(traced(), point), 1e-6);
+}
+
+TEST_F(Passes, CollapseHoldsAtScalesWhoseSquaresUnderflow) {
+  const Value inverse_sd = s * 1e170;
+  for (int i = 0; i < 20; ++i) {
+    total = total - ((a * 1e-170 - 1e-170 * noise(engine)) * inverse_sd).squared();
+  }
+  EXPECT_LE(most_rows(compiled()), 2U);
+  EXPECT_NEAR(evaluate(compiled(), point).value, evaluate(traced(), point), 1e-12);
+}
+
+TEST_F(Passes, AnUnknownThatOverflowsStillRejectsThePoint) {
+  const Value huge = (s * 1e4).with(exponential);
+  for (int i = 0; i < 20; ++i) total = total - (a + huge * (i + 2) - noise(engine)).squared();
+  EXPECT_EQ(evaluate(compiled(), point).value, -infinity);
+}
+
+TEST_F(Passes, ThePartsOfAStatementStillCancelRowByRow) {
+  for (int i = 0; i < 5000; ++i) {
+    const double large = 1e10 * (2 + noise(engine));
+    *this += b * large - c * noise(engine) - large * point[1];
+  }
+  // Apart, each sum would pass 1e14, and be rounded by 0.01 in every row.
+  EXPECT_NEAR(evaluate(compiled(), point).value, evaluate(traced(), point), 1e-3);
+  EXPECT_EQ(compile(traced()).loose_constants, 0);
+  *this += a.constant(-1e12);
+  EXPECT_EQ(compile(traced()).loose_constants, 1e12);
+}
+
+TEST_F(Passes, AnIndicatorThatIsNeverSetGivesTheSameLoops) {
+  Emitter first, both;
+  for (const int period : {2, 1000}) {
+    total = a * 0.5;
+    for (int i = 1; i < 50; ++i) {
+      *this += (a * noise(engine) + b * (i % period == 0 ? 1 : 0)).with(exponential);
+    }
+    if (period == 2) first.add(compiled());
+    both.add(compiled());
+  }
+  EXPECT_EQ(both.source(false), first.source(false));
 }
 
 TEST_F(Passes, CollapseTakesEachGroupAndEachScaleApart) {

@@ -13,7 +13,7 @@ enum RunField { kind, rows, first_index, first_datum, run_fields };
 /// The slots hold the coordinates, then these two sums, then other sums, then all else.
 enum SumSlot { total, rejections, fixed_sums };
 
-/// Rows of one kind. Their fixed columns come first in each table, and then the rows in turn.
+/// Rows of one kind. The indices that all of them share come first, and then the rows in turn.
 template <class Element>
 struct Run {
   int kind, rows;

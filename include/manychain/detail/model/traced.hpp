@@ -32,30 +32,33 @@ static inline int note(tape::Code code, tape::Operand a, tape::Operand b = {},
 
 class Traced;
 
-struct TracedTest {
-  using ConditionOf = Traced;
+/// Its argument brings the operators of reals along, as in `0.1 * (x > 0)`.
+template <class Real>
+struct TestOf {
+  using ConditionOf = Real;
 
   bool holds = false;
   int handle = 0;
 
-  TracedTest() = default;
-  TracedTest(bool value, int recorded = 0) : holds(value), handle(recorded) {}
+  TestOf() = default;
+  TestOf(bool value, int recorded = 0) : holds(value), handle(recorded) {}
 
   [[nodiscard]] tape::Operand operand() const { return {handle, holds ? 1.0 : 0.0}; }
 
-  [[gnu::noinline]] friend TracedTest operator&&(TracedTest a, TracedTest b) {
+  [[gnu::noinline]] friend TestOf operator&&(TestOf a, TestOf b) {
     return {a.holds && b.holds, note(tape::both, a.operand(), b.operand())};
   }
-  [[gnu::noinline]] friend TracedTest operator||(TracedTest a, TracedTest b) {
+  [[gnu::noinline]] friend TestOf operator||(TestOf a, TestOf b) {
     return {a.holds || b.holds, note(tape::either, a.operand(), b.operand())};
   }
-  [[gnu::noinline]] friend TracedTest operator!(TracedTest a) {
+  [[gnu::noinline]] friend TestOf operator!(TestOf a) {
     return {!a.holds, note(tape::opposite, a.operand())};
   }
   /// What is recorded must hold at every point.
-  friend bool any(TracedTest a) { return a.holds || a.handle != 0; }
+  friend bool any(TestOf a) { return a.holds || a.handle != 0; }
 };
 
+using TracedTest = TestOf<Traced>;
 #ifdef MANYCHAIN_MODEL_BRANCHES
 using TracedMask = bool;
 #else

@@ -148,9 +148,6 @@ int Wave::search(int slice) {
     searches.push_back(&member.schedule->search());
     requests.push_back({member.schedule->group().data_set, {}});
   }
-  // A search makes many small launches, so a few wait for company while the others advance.
-  constexpr std::size_t company = 3;
-  if (company * searches.size() < std::min(members_.size(), company * most_at_once)) return 0;
   const Stopwatch clock;
   std::size_t steps = 0;
   while (!searches.empty() && std::cmp_less(steps, slice)) {

@@ -94,15 +94,6 @@ def test_a_model_that_branches_cannot_be_traced_and_is_told_why(manychain):
     assert "cannot be traced" in refused.stderr and "select(" in refused.stderr
 
 
-def test_a_model_too_large_to_trace_is_refused_with_the_limit(manychain):
-    text = """void model(Model& m) {
-      real x = m.param("x"), y = x;
-      for (int i = 0; i < 140000000; ++i) y = 0.5 * y + x;
-      m -= y * y; }"""
-    refused = manychain("compile", manychain.write("big.cpp", text), "--print-passes", status=2)
-    assert "the limit is 268435456" in refused.stderr
-
-
 @pytest.mark.parametrize(("offset", "precision"), [(0, "double"), (1e6, "double"), (0, "single")])
 def test_a_collapsed_regression_has_its_exact_posterior(manychain, offset, precision):
     x, y = write_rows(manychain, "d.csv", [2000], offset)

@@ -1,1 +1,1 @@
-manychain_test(compiler SOURCES passes_test.cpp random_models_test.cpp)
+manychain_test(compiler SOURCES limit_test.cpp passes_test.cpp random_models_test.cpp)
